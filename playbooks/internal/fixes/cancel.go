@@ -12,7 +12,7 @@ import (
 // CancelUpdate withdraws a request that the cluster has refused.
 var CancelUpdate = &triage.FixKind{
 	ID:             "cancel-update",
-	Doc:            "Removes `spec.desiredUpdate` from the ClusterVersion, if that release was never accepted. Withheld while the release is being loaded.",
+	Doc:            "Clears `spec.desiredUpdate` of the ClusterVersion, apart from its `acceptRisks`, if that release was never accepted. Withheld while the release is being loaded.",
 	Risk:           triage.Disruptive,
 	Rules:          rights(named(may(triage.ClusterVersions.Resource, "", "patch"), "version")),
 	NamespaceRules: clusterEvents,
@@ -27,9 +27,20 @@ func OfferCancelUpdate(c *triage.Cluster) []triage.Fix {
 	}
 	target, desiredUpdate := targetOf(triage.ClusterVersions.Resource, c.Version()), triage.Path{"spec", "desiredUpdate"}
 	accepted := c.VersionCondition("ReleaseAccepted").Status
-	cancel := set[*configv1.Update](target, desiredUpdate, nil,
-		append(sameRequest(c), is("the ReleaseAccepted condition", condition("ReleaseAccepted"), accepted))...)
+	risks := requested(c).AcceptRisks
+	sameRisks := is("the accepted risks", triage.Path{"spec", "desiredUpdate", "acceptRisks"}, risks)
+	requires := append(sameRequest(c), is("the ReleaseAccepted condition", condition("ReleaseAccepted"), accepted))
+	cancel := set[*configv1.Update](target, desiredUpdate, nil, requires...)
 	cancel.Command = "oc adm upgrade --clear"
+	if len(risks) > 0 {
+		// The command stays a patch, since an oc that is older than the field would erase it.
+		cancel = set(target, desiredUpdate, configv1.Update{AcceptRisks: risks}, append(requires, sameRisks)...)
+		cancel.Done = requests(configv1.Update{})
+	}
+	var requestedAgain []triage.Check
+	for _, check := range cancel.Done {
+		requestedAgain = append(requestedAgain, not(check))
+	}
 	calm := not(is("", condition("ReleaseAccepted"), "False"))
 	if accepted == "" {
 		calm = not(is("", condition("Failing"), "True"))
@@ -40,26 +51,35 @@ func OfferCancelUpdate(c *triage.Cluster) []triage.Fix {
 		Steps:  []triage.Step{cancel},
 		Success: triage.Success{
 			Goals:   []triage.Goal{{Says: "the cluster no longer reports a refused release", Holds: all(calm), Within: 10 * time.Minute}},
-			PutBack: all(not(absent("", desiredUpdate))),
+			PutBack: requestedAgain,
 		},
 	}
 	// Asking again for a forced update would be forcing one.
 	if wanted := requested(c); !wanted.Force {
-		again := set(target, desiredUpdate, wanted, absent("the requested release", desiredUpdate),
-			is("the accepted release", triage.Path{"status", "desired", "version"}, c.Version().Status.Desired.Version))
-		again.Done = all(is("", triage.Path{"spec", "desiredUpdate", "version"}, wanted.Version), is("", triage.Path{"spec", "desiredUpdate", "image"}, wanted.Image))
+		again := set(target, desiredUpdate, wanted, absent("the requested release", desiredUpdate))
+		if len(risks) > 0 {
+			again.Requires = append(requests(configv1.Update{}), sameRisks)
+		}
+		again.Requires = append(again.Requires, is("the accepted release", triage.Path{"status", "desired", "version"}, c.Version().Status.Desired.Version))
+		again.Done = requests(wanted)
 		fix.Undo = &triage.Fix{
 			Risk: triage.Disruptive, Title: "Request the update again",
 			Effect: fmt.Sprintf("The update to %s starts if the cluster now accepts it, and reboots every node.", release),
 			Steps:  []triage.Step{again}, Success: lasts("the request stays", again),
 		}
-		fix.Undo.Success.PutBack = all(absent("", desiredUpdate))
+		fix.Undo.Success.PutBack = all(absent("", desiredUpdate), not(again.Done[0]), not(again.Done[1]))
 	}
 	deferToGit(&fix, c.Version())
 	if accepted == configv1.ConditionUnknown {
 		return offer(c, fix, "The cluster is loading that release now, and may accept it at any moment.")
 	}
 	return offer(c, fix, "")
+}
+
+// requests checks that the ClusterVersion asks for a release or, given the zero Update, for none.
+func requests(update configv1.Update) []triage.Check {
+	return all(is("the requested release", triage.Path{"spec", "desiredUpdate", "version"}, update.Version),
+		is("the requested release image", triage.Path{"spec", "desiredUpdate", "image"}, update.Image))
 }
 
 func requested(c *triage.Cluster) configv1.Update {

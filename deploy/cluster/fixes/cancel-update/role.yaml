@@ -1,6 +1,6 @@
 # Generated from the playbooks by `make generate`. DO NOT EDIT.
-# Removes `spec.desiredUpdate` from the ClusterVersion, if that release was never accepted. Withheld
-# while the release is being loaded.
+# Clears `spec.desiredUpdate` of the ClusterVersion, apart from its `acceptRisks`, if that release
+# was never accepted. Withheld while the release is being loaded.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
