@@ -61,6 +61,10 @@ func cordonsIn(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) (triage.Findin
 		f.Explains = append(f.Explains, heldBy(c, pool)...)
 	}
 	f.NextSteps = []triage.NextStep{{Text: "Ask whoever cordoned it whether the work is done, then uncordon it.", Command: triage.Command("oc", "adm", "uncordon", idle[0].Name)}}
+	if node, _ := triage.Nodes.Get(c, "", idle[0].Name); node != nil && fixes.NodeClaim(node) != "" {
+		f.Details = slices.Insert(f.Details, 0, fixes.NodeClaim(node))
+		f.NextSteps = []triage.NextStep{{Text: "Find out why that work has not finished. Do not uncordon the node meanwhile.", Command: f.Subject.OC("describe")}}
+	}
 	f.Fixes = fixes.OfferUncordon(c, idle[0].Name)
 	return f, true
 }

@@ -13,7 +13,10 @@ import (
 // MachineConfigAnnotation is the prefix of the annotations that the machine-config operator keeps on a Node.
 const MachineConfigAnnotation = "machineconfiguration.openshift.io/"
 
-// A Node is the summary of a node: its name, labels and machine-config annotations, and the two facts that
+// SRIOVAnnotation is the prefix of the annotations by which the SR-IOV operator shows its work on a Node.
+const SRIOVAnnotation = "sriovnetwork.openshift.io/"
+
+// A Node is the summary of a node: its name, labels, machine-config and SR-IOV annotations, and the two facts that
 // "oc get nodes" shows.
 type Node struct {
 	metav1.ObjectMeta
@@ -50,7 +53,9 @@ func (n *Node) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	meta := node.Metadata
-	maps.DeleteFunc(meta.Annotations, func(name, _ string) bool { return !strings.HasPrefix(name, MachineConfigAnnotation) })
+	maps.DeleteFunc(meta.Annotations, func(name, _ string) bool {
+		return !strings.HasPrefix(name, MachineConfigAnnotation) && !strings.HasPrefix(name, SRIOVAnnotation)
+	})
 	n.ObjectMeta = metav1.ObjectMeta{Name: meta.Name, CreationTimestamp: meta.CreationTimestamp, Labels: meta.Labels, Annotations: meta.Annotations}
 	n.Cordoned = node.Spec.Unschedulable
 	for _, condition := range node.Status.Conditions {
@@ -102,4 +107,10 @@ func (n *Node) ControlPlane() bool {
 	_, master := n.Labels["node-role.kubernetes.io/master"]
 	_, controlPlane := n.Labels["node-role.kubernetes.io/control-plane"]
 	return master || controlPlane
+}
+
+// RunsEtcd reports whether the node is a master or an arbiter.
+func (n *Node) RunsEtcd() bool {
+	_, arbiter := n.Labels["node-role.kubernetes.io/arbiter"]
+	return arbiter || n.ControlPlane()
 }

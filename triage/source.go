@@ -34,7 +34,7 @@ type Query struct {
 	Fields string `json:"fields,omitempty"`
 	// Summary lets the source leave out all but the metadata, managedFields too.
 	// Of a Node it must also keep spec.unschedulable and the status of the Ready condition,
-	// and need keep no annotations but the machine-config operator's.
+	// and need keep no annotations but the machine-config and SR-IOV operators'.
 	Summary bool `json:"summary,omitempty"`
 }
 

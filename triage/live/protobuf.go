@@ -99,7 +99,8 @@ func nextField(message io.ByteReader) (protowire.Number, int64, error) {
 func decodeNode(metadata []byte) (nodeMetadata, error) {
 	kept := metadata[:0]
 	intact := eachField(metadata, func(number protowire.Number, value, encoded []byte) {
-		foreign := number == metaAnnotations && !bytes.HasPrefix(field(value, mapKey), []byte(triage.MachineConfigAnnotation))
+		foreign := number == metaAnnotations && !bytes.HasPrefix(field(value, mapKey), []byte(triage.MachineConfigAnnotation)) &&
+			!bytes.HasPrefix(field(value, mapKey), []byte(triage.SRIOVAnnotation))
 		if number != metaManagedFields && !foreign {
 			kept = append(kept, encoded...)
 		}

@@ -18,8 +18,8 @@ import (
 var ResumePool = &triage.FixKind{
 	ID: "resume-pool",
 	Doc: "Sets `spec.paused` to false on a MachineConfigPool. Routine for the required pool that a running update waits on. " +
-		"Withheld while a node on the target config is broken, etcd has no member to spare, another operator has paused " +
-		"the pool for its own work, or an EUS update has a hop to go.",
+		"Withheld while a node on the target config is broken, etcd has no member to spare, another program has paused " +
+		"the pool or SR-IOV is working on one of its nodes, or an EUS update has a hop to go.",
 	Risk:           triage.Disruptive,
 	Rules:          rights(may(triage.Pools.Resource, "", "get", "patch")),
 	NamespaceRules: clusterEvents,
@@ -56,24 +56,7 @@ func OfferResume(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) []triage.Fix
 		fix.Risk = triage.Routine
 	}
 	deferToGit(&fix, pool)
-	return offer(c, fix, cmp.Or(othersWork(c, pool), hopToGo(c, pool), brokenOnTarget(c, pool), noEtcdToSpare(c, pool)))
-}
-
-// PausedForWork names the operator that has paused a pool around its own work, and will resume it.
-func PausedForWork(_ *triage.Cluster, pool *mcfgv1.MachineConfigPool) (operator string, ok bool) {
-	if !pool.Spec.Paused {
-		return "", false
-	}
-	if pool.Annotations["sriovnetwork.openshift.io/state"] == "Paused" {
-		return "the SR-IOV operator", true
-	}
-	// The Compliance Operator leaves no mark but its field manager.
-	for _, owner := range triage.Owners(pool, paused...) {
-		if strings.HasPrefix(owner.Manager, "compliance-operator") {
-			return "the Compliance Operator", true
-		}
-	}
-	return "", false
+	return offer(c, fix, cmp.Or(poolClaim(c, pool), hopToGo(c, pool), brokenOnTarget(c, pool), noEtcdToSpare(c, pool)))
 }
 
 func reboots(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
@@ -127,13 +110,6 @@ func rollout(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Success {
 
 var updatedCount = triage.Path{"status", "updatedMachineCount"}
 
-func othersWork(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
-	if operator, ok := PausedForWork(c, pool); ok {
-		return fmt.Sprintf("The pool was paused by %s for its own work, and it resumes the pool when it is done.", operator)
-	}
-	return ""
-}
-
 // hopToGo finds an EUS update that is passing through its odd release, where resumed workers would reboot twice.
 func hopToGo(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
 	final, eus := strings.CutPrefix(c.Version().Spec.Channel, "eus-")
@@ -165,23 +141,31 @@ func brokenOnTarget(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
 	return ""
 }
 
-func noEtcdToSpare(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
-	masters := slices.DeleteFunc(slices.Clone(c.Members(pool)), func(n *triage.Node) bool { return !n.ControlPlane() })
-	if len(masters) == 0 || c.Pending(pool) == 0 {
-		return ""
-	}
-	if len(masters) > 2 && triage.MaxUnavailable(pool) > (len(masters)-1)/2 {
-		return fmt.Sprintf("maxUnavailable lets %d of %d control-plane nodes reboot at once, which etcd cannot spare.", triage.MaxUnavailable(pool), len(masters))
-	}
-	return etcdAtRisk(c)
+func etcdMembers(nodes []*triage.Node) []*triage.Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *triage.Node) bool { return !n.RunsEtcd() })
 }
 
-// etcdAtRisk says why no control-plane node should reboot now.
-func etcdAtRisk(c *triage.Cluster) string {
+func noEtcdToSpare(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
+	inPool, members := len(etcdMembers(c.Members(pool))), len(etcdMembers(c.Nodes()))
+	if inPool == 0 || c.Pending(pool) == 0 {
+		return ""
+	}
+	if atOnce := min(triage.MaxUnavailable(pool), inPool); atOnce > max(1, (members-1)/2) {
+		return fmt.Sprintf("maxUnavailable lets %d of %d control-plane nodes reboot at once, which etcd cannot spare.", atOnce, members)
+	}
+	return etcdAtRisk(c, pool)
+}
+
+// etcdAtRisk says why no etcd member in a pool should reboot now.
+func etcdAtRisk(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
 	const risk = " etcd has no member to spare, so a reboot could lose quorum."
-	for _, node := range c.Nodes() {
-		if node.ControlPlane() && node.NotReady {
+	for _, node := range etcdMembers(c.Nodes()) {
+		if node.NotReady {
 			return fmt.Sprintf("Control-plane node %s is NotReady.", node.Name) + risk
+		}
+		// maxUnavailable counts only the pool's own nodes, and an arbiter has a pool to itself.
+		if node.Updating() && node.Pool != pool.Name {
+			return fmt.Sprintf("Control-plane node %s is updating.", node.Name) + risk
 		}
 	}
 	available := triage.OperatorCondition(c.Operator("etcd"), configv1.OperatorAvailable)

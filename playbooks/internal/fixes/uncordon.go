@@ -2,7 +2,6 @@ package fixes
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,8 +12,8 @@ import (
 // UncordonNode makes a node schedulable again.
 var UncordonNode = &triage.FixKind{
 	ID: "uncordon-node",
-	Doc: "Clears `spec.unschedulable` on a Node. Withheld while the node is not Ready, or anything is draining, " +
-		"updating, repairing or removing it.",
+	Doc: "Clears `spec.unschedulable` on a Node. Withheld while the node is not Ready, anything is draining, " +
+		"updating, repairing or removing it, or a program that upgradebot does not know has cordoned it.",
 	Risk:           triage.Disruptive,
 	Rules:          rights(may(triage.Nodes.Resource, "", "get", "patch")),
 	NamespaceRules: clusterEvents,
@@ -53,17 +52,12 @@ func OfferUncordon(c *triage.Cluster, nodeName string) []triage.Fix {
 		// The update cordons the node again when its turn comes, and that is the fix working.
 		told := triage.Path{"metadata", "annotations", triage.MachineConfigAnnotation + "desiredConfig"}
 		fix.Success.Overtaken = all(not(is("the update has taken the node in hand", told, summary.DesiredConfig())))
-		if harm == "" && summary.ControlPlane() {
-			harm = etcdAtRisk(c)
+		if harm == "" && summary.RunsEtcd() {
+			harm = etcdAtRisk(c, pool)
 		}
 	}
 	deferToGit(&fix, node)
 	return offer(c, fix, harm)
-}
-
-// maintenanceTaints are how other controllers mark a node that they are emptying.
-var maintenanceTaints = []string{
-	"medik8s.io/drain", "medik8s.io/remediation", "kubevirt.io/drain", "ToBeDeletedByClusterAutoscaler", corev1.TaintNodeOutOfService,
 }
 
 // workOn says what is working on a node, or why else it should stay cordoned.
@@ -77,19 +71,6 @@ func workOn(summary *triage.Node, node *corev1.Node) string {
 		return "The node is NotReady: mend that first."
 	case node.DeletionTimestamp != nil:
 		return "The node is being deleted."
-	case strings.HasPrefix(node.Annotations["sriovnetwork.openshift.io/state"], "Drain"),
-		strings.HasPrefix(node.Annotations["sriovnetwork.openshift.io/current-state"], "Drain"):
-		return "The SR-IOV operator is draining this node, and uncordons it when it is done."
 	}
-	for _, taint := range node.Spec.Taints {
-		if slices.Contains(maintenanceTaints, taint.Key) {
-			return fmt.Sprintf("The node has the taint %s, so another controller is working on it.", taint.Key)
-		}
-	}
-	for _, owner := range triage.Owners(node, "spec", "unschedulable") {
-		if owner.Manager == "machine-controller-manager" || owner.Manager == "kured" {
-			return fmt.Sprintf("The node was cordoned by %s, which is draining it.", owner.Manager)
-		}
-	}
-	return ""
+	return NodeClaim(node)
 }

@@ -1,7 +1,8 @@
 # Generated from the playbooks by `make generate`. DO NOT EDIT.
 # Sets `spec.paused` to false on a MachineConfigPool. Routine for the required pool that a running
 # update waits on. Withheld while a node on the target config is broken, etcd has no member to
-# spare, another operator has paused the pool for its own work, or an EUS update has a hop to go.
+# spare, another program has paused the pool or SR-IOV is working on one of its nodes, or an EUS
+# update has a hop to go.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,6 +1,6 @@
 # Generated from the playbooks by `make generate`. DO NOT EDIT.
-# Clears `spec.unschedulable` on a Node. Withheld while the node is not Ready, or anything is
-# draining, updating, repairing or removing it.
+# Clears `spec.unschedulable` on a Node. Withheld while the node is not Ready, anything is draining,
+# updating, repairing or removing it, or a program that upgradebot does not know has cordoned it.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
