@@ -1,6 +1,9 @@
 package chat
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Handler takes what people do. Each call has its own goroutine and comes after Slack was
 // acknowledged, so it may take its time; it answers through a Responder. An envelope that Slack
@@ -9,6 +12,13 @@ type Handler interface {
 	Command(ctx context.Context, c Command)
 	Click(ctx context.Context, c Click)
 	HomeOpened(ctx context.Context, h HomeOpened)
+}
+
+// ClickKeeper is a Handler that stores each click before Slack is told that it arrived.
+type ClickKeeper interface {
+	// Keep stores a click before ctx ends, and reports whether it is new. Only a new one is handed to Click.
+	// After an error Slack is not acknowledged, and so shows the person that the click failed.
+	Keep(ctx context.Context, c Click) (isNew bool, err error)
 }
 
 // Origin says who acted and where, and so where a private answer goes.
@@ -36,13 +46,17 @@ type Command struct {
 // Click is the press of a Button, after its confirm dialog if it has one.
 type Click struct {
 	Origin
-	Action string
-	Value  string
+	// ID is the same each time that Slack delivers this press, and differs for the next press.
+	ID string `json:"id"`
+	// At is when it reached the bot.
+	At     time.Time `json:"at"`
+	Action string    `json:"action"`
+	Value  string    `json:"value"`
 	// Message is the message that holds the button; zero in the Home tab.
-	Message Ref
+	Message Ref `json:"message"`
 	// Private is set when that message is ephemeral, Home when the button is in the Home tab.
-	Private bool
-	Home    bool
+	Private bool `json:"private,omitempty"`
+	Home    bool `json:"home,omitempty"`
 }
 
 // HomeOpened says that somebody is looking at the Home tab.

@@ -9,6 +9,7 @@ func (tx *Tx) Prune(before time.Time) error {
 		`DELETE FROM incidents WHERE resolved_at > 0 AND resolved_at < $1`,
 		`DELETE FROM upgrades WHERE ended_at > 0 AND ended_at < $1`,
 		`DELETE FROM planned_pauses WHERE ends_at < $1`,
+		`DELETE FROM clicks WHERE clicked_at < $1`,
 		// A thread goes as a whole.
 		`DELETE FROM outbox WHERE ` + threadOf + ` IN (
 			SELECT ` + threadOf + ` FROM outbox GROUP BY 1
