@@ -34,14 +34,21 @@ Read the installer's errors. Only one master installs at a time, so the others w
 			f.Severity, f.Key = triage.Blocker, operand.operator
 			f.Evidence = append(f.Evidence, each(keep(troubles, isFault), triage.Symptom.Evidence)...)
 			f.Explains = []triage.Ref{operatorRef(operand.operator)}
-			f.CausedBy = append(f.CausedBy, operand.kind.Ref("", "cluster"))
+			f.CausedBy = append(f.CausedBy, operand.statusAsCause(c)...)
 			return []triage.Finding{f}
 		})...)
 	},
 }
 
+func isInstaller(pod *corev1.Pod) bool { return strings.HasPrefix(pod.Name, "installer-") }
+
+// installer returns the pod that first tries to put a revision on a node.
+func (o staticOperand) installer(revision int32, node string) triage.Ref {
+	return triage.Pods.Ref(o.namespace, fmt.Sprintf("installer-%d-%s", revision, node))
+}
+
 func failedInstall(c *triage.Cluster, operand staticOperand, troubles []triage.Symptom) (triage.Finding, bool) {
-	installers := keep(podsIn(c, operand.namespace), func(pod *corev1.Pod) bool { return strings.HasPrefix(pod.Name, "installer-") })
+	installers := keep(podsIn(c, operand.namespace), isInstaller)
 	for _, pod := range installers {
 		if fault, ok := faultOf(c, pod); ok {
 			account := explainPod(c, fault)
@@ -61,7 +68,7 @@ func failedInstall(c *triage.Cluster, operand staticOperand, troubles []triage.S
 		if failed == 0 || passed || failed != cmp.Or(entry.TargetRevision, operator.Status.LatestAvailableRevision) || away(c, entry.NodeName) {
 			continue
 		}
-		f := triage.Finding{Subject: triage.Pods.Ref(operand.namespace, fmt.Sprintf("installer-%d-%s", failed, entry.NodeName)), Since: troubles[0].Since}
+		f := triage.Finding{Subject: operand.installer(failed, entry.NodeName), Since: troubles[0].Since}
 		for _, pod := range installers {
 			if pod.Spec.NodeName == entry.NodeName && strings.HasPrefix(pod.Name, fmt.Sprintf("installer-%d-", failed)) {
 				f.Subject = podRef(pod)

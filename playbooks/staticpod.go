@@ -37,6 +37,17 @@ func (o staticOperand) pod(node string) triage.Ref {
 	return triage.Pods.Ref(o.namespace, o.podPrefix+node)
 }
 
+// statusAsCause returns the operator's resource, so that a rejection of its status leads. It returns nothing where a
+// zero stands beside a revision: the other masters show that the operator can install, so the zero is only an effect.
+func (o staticOperand) statusAsCause(c *triage.Cluster) []triage.Ref {
+	if operator, _ := o.kind.Get(c, "", "cluster"); operator != nil {
+		if entries := operator.Status.NodeStatuses; slices.ContainsFunc(entries, holdsZero) && slices.ContainsFunc(entries, hasRevision) {
+			return nil
+		}
+	}
+	return []triage.Ref{o.kind.Ref("", "cluster")}
+}
+
 var staticPodFails = &triage.Playbook{
 	ID:    "static-pod",
 	Title: "A control-plane pod does not run",
@@ -45,7 +56,7 @@ var staticPodFails = &triage.Playbook{
 A pod on a master that is down, and a restart for a new revision, are no finding.
 
 Start from the fatal line. A reboot seldom helps: the node starts the same revision again.`,
-	Reads: slices.Concat([]triage.Readable{triage.Pods, triage.Logs, triage.Events}, pullReads),
+	Reads: slices.Concat(staticReads, []triage.Readable{triage.Events}, pullReads),
 	Run: func(c *triage.Cluster) []triage.Finding {
 		return slices.Concat(together(staticOperands, func(operand staticOperand) []triage.Finding {
 			troubles := operand.troubles(c)
@@ -78,7 +89,7 @@ func reportStaticPod(c *triage.Cluster, operand staticOperand, broken []podFault
 	node, revision := lead.pod.Spec.NodeName, lead.pod.Labels["revision"]
 	f := about(triage.Blocker, each(broken, func(fault podFault) triage.Ref { return podRef(fault.pod) })...)
 	f.Since, f.Explains = unreadySince(lead.pod), []triage.Ref{operatorRef(operand.operator)}
-	f.CausedBy = []triage.Ref{operand.kind.Ref("", "cluster")}
+	f.CausedBy = operand.statusAsCause(c)
 	where := fmt.Sprintf("The %s pod on %s", operand.operator, node)
 	if revision != "" {
 		where += ", at revision " + revision + ","
@@ -113,7 +124,7 @@ func reportedStaticPods(c *triage.Cluster, operand staticOperand, troubles []tri
 		}
 		f := about(triage.Blocker, each(nodes, operand.pod)...)
 		f.Since, f.Explains, f.Evidence = s.Since, []triage.Ref{s.Subject}, []triage.Evidence{s.Evidence()}
-		f.CausedBy = []triage.Ref{operand.kind.Ref("", "cluster"), s.Subject}
+		f.CausedBy = append(operand.statusAsCause(c), s.Subject)
 		f.Summary = fmt.Sprintf("The %s pod on %s %s, by its operator's account.", operand.operator, list(nodes), how)
 		f.NextSteps = []triage.NextStep{{Text: "Look at the pod, and at its installer.", Command: triage.Command("oc", "get", "pods", "-n", operand.namespace, "-o", "wide")}}
 		return []triage.Finding{f}

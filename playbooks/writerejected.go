@@ -43,7 +43,9 @@ func reportRejection(group []complaint) triage.Finding {
 	}
 	f.Key, f.CausedBy = f.Subject.String(), []triage.Ref{f.Subject}
 	what := "write"
-	if strings.HasPrefix(rejection.Why, "status.") {
+	if said.ZeroRejected.In(group[0].text()) {
+		what = "typed status update"
+	} else if strings.HasPrefix(rejection.Why, "status.") {
 		what = "status write"
 		f.Details = []string{"That object's status is stale while this lasts."}
 	}

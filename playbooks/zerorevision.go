@@ -12,12 +12,12 @@ import (
 
 var zeroRevision = &triage.Playbook{
 	ID:    "etcd-status-rejection",
-	Title: "A static-pod operator cannot write its status",
-	Doc: `Fires when the status of Etcd, KubeAPIServer, KubeControllerManager or KubeScheduler holds an explicit currentRevision of 0. From 4.18 to 4.22 the CRD forbids unsetting that field, and the operator's typed client drops a zero, so the API server rejects its every status write. The noise can hide why no pod came up, so the finding looks at that pod too.
+	Title: "The API server rejects a static-pod operator's typed status updates",
+	Doc: `Fires when the status of Etcd, KubeAPIServer, KubeControllerManager or KubeScheduler holds an explicit currentRevision of 0. From 4.18 to 4.22 the CRD forbids unsetting that field, and a typed client drops a zero, so the API server rejects the operator's typed status updates. Its applied writes go on: revisions are still made and installed. Where no master has a revision, as in an install, the finding leads and names the pod that does not come up. Where other masters have one, it is folded beneath what stops the node with the zero.
 
 An absent currentRevision, a release without the rule, and a new master or an install in its first minutes are no finding.
 
-Mend the fault beneath first: the deadlock clears by itself once every node has a revision. The repair is a dangerous fix.`,
+Mend the pod first: the deadlock clears by itself once every node has a revision. Never remove an entry of nodeStatuses: the operator may then reinstall a healthy member.`,
 	Reads: staticReads,
 	Fixes: []*triage.FixKind{fixes.RepairStatus},
 	Ahead: each(staticOperands, func(o staticOperand) triage.EarlyRead { return o.kind.Early("", "cluster") }),
@@ -38,7 +38,7 @@ Mend the fault beneath first: the deadlock clears by itself once every node has 
 
 func deadlock(c *triage.Cluster, operand staticOperand, operator *triage.StaticPodOperator) []triage.Finding {
 	entries := operator.Status.NodeStatuses
-	zeros := keep(entries, func(e triage.StaticPodNode) bool { return e.CurrentRevision != nil && *e.CurrentRevision == 0 })
+	zeros := keep(entries, holdsZero)
 	if len(zeros) == 0 || stillStarting(c, operand, zeros, len(entries)) {
 		return nil
 	}
@@ -49,12 +49,15 @@ func deadlock(c *triage.Cluster, operand staticOperand, operator *triage.StaticP
 	ref, nodes := operand.kind.Ref("", "cluster"), each(zeros, func(e triage.StaticPodNode) string { return e.NodeName })
 	f := about(triage.Blocker, ref)
 	f.Key, f.Explains = operand.operator, []triage.Ref{operatorRef(operand.operator)}
-	f.Summary = fmt.Sprintf("The API server rejects every status write of the %s operator: %s holds an explicit currentRevision: 0 for %s, which cannot be unset once set.",
+	f.Summary = fmt.Sprintf("The API server rejects the %s operator's typed status updates: %s holds an explicit currentRevision: 0 for %s, which cannot be unset once set.",
 		operand.operator, ref, list(nodes))
-	lookBeneath(&f, c, operand)
+	if slices.ContainsFunc(entries, hasRevision) {
+		f.CausedBy = neededForRevision(c, operand, zeros)
+	}
+	lookBeneath(&f, c, operand, nodes)
 	f.Details = append(f.Details,
-		"The operator's status is stale while this lasts.",
-		"Its typed client drops the zero, which breaks the CRD's rule has(self.currentRevision) || !has(oldSelf.currentRevision).")
+		"The operator's applied writes go on, so it still makes and installs revisions.",
+		"A typed client drops the zero, which breaks the CRD's rule has(self.currentRevision) || !has(oldSelf.currentRevision).")
 	for _, node := range nodes {
 		evidence := triage.Evidence{Object: ref, Field: "status.nodeStatuses[" + node + "].currentRevision", Value: "0"}
 		if owners := triage.Owners(operator, "status", "nodeStatuses", fmt.Sprintf(`k:{"nodeName":%q}`, node), "currentRevision"); len(owners) > 0 {
@@ -69,13 +72,32 @@ func deadlock(c *triage.Cluster, operand staticOperand, operator *triage.StaticP
 	for _, s := range symptomsOf(c, operand.operator) {
 		f.Since = earliest(f.Since, s.Since)
 	}
-	const rules = `[{"op":"replace","path":"/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/nodeStatuses/items/x-kubernetes-validations","value":[]}]`
-	f.NextSteps = append(f.NextSteps, triage.NextStep{
-		Text:    "A reported way out, for a person only: empty the CRD's rules. The cluster-version operator puts them back within a minute.",
-		Command: triage.Command("oc", "patch", "crd", operand.kind.Plural+"."+operand.kind.Group, "--type", "json", "-p", rules),
-	})
 	f.Fixes = fixes.OfferStatusRepair(c, operand.kind)
 	return []triage.Finding{f}
+}
+
+func holdsZero(e triage.StaticPodNode) bool {
+	return e.CurrentRevision != nil && *e.CurrentRevision == 0
+}
+
+func hasRevision(e triage.StaticPodNode) bool {
+	return e.CurrentRevision != nil && *e.CurrentRevision > 0
+}
+
+// neededForRevision returns the objects whose failure keeps the nodes from getting their first revision.
+func neededForRevision(c *triage.Cluster, operand staticOperand, zeros []triage.StaticPodNode) (needed []triage.Ref) {
+	for _, e := range zeros {
+		needed = append(needed, operand.pod(e.NodeName), operand.installer(e.LastFailedRevision, e.NodeName))
+		for _, pod := range podsIn(c, operand.namespace) {
+			if pod.Spec.NodeName == e.NodeName && isInstaller(pod) {
+				needed = append(needed, podRef(pod))
+			}
+		}
+		if n := c.Node(e.NodeName); n != nil && n.NotReady {
+			needed = append(needed, triage.Nodes.Ref("", n.Name))
+		}
+	}
+	return needed
 }
 
 // stillStarting reports zeros that are only those of new masters, or of a young install.
@@ -91,8 +113,8 @@ func stillStarting(c *triage.Cluster, operand staticOperand, zeros []triage.Stat
 }
 
 // lookBeneath says why no pod has come up, which the rejections drown out.
-func lookBeneath(f *triage.Finding, c *triage.Cluster, operand staticOperand) {
-	broken := brokenStaticPods(c, operand)
+func lookBeneath(f *triage.Finding, c *triage.Cluster, operand staticOperand, nodes []string) {
+	broken := keep(brokenStaticPods(c, operand), func(fault podFault) bool { return slices.Contains(nodes, fault.pod.Spec.NodeName) })
 	if len(broken) == 0 {
 		f.NextSteps = []triage.NextStep{{
 			Text:    "First find out why no " + operand.operator + " pod has come up on those nodes. The deadlock may hide that.",
@@ -108,6 +130,7 @@ func lookBeneath(f *triage.Finding, c *triage.Cluster, operand staticOperand) {
 			beneath += ": it cannot reach " + list(slices.Sorted(slices.Values(peers)))
 		}
 	}
-	f.Details = []string{"That hides another fault. " + beneath + ". Mend that first."}
+	f.Summary += " " + beneath + "."
+	f.Details = []string{"The zero stays for as long as that pod is down. Mend that first."}
 	f.NextSteps = []triage.NextStep{{Text: "First mend what stops that pod. The deadlock clears once every node has a revision.", Command: podRef(broken[0].pod).OC("describe")}}
 }

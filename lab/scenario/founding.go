@@ -56,16 +56,21 @@ func MissingConfig(now time.Time) *Cluster {
 		Failing("worker-1", fmt.Sprintf("machineconfig.machineconfiguration.openshift.io %q not found", gone), 2*time.Hour)
 }
 
-// EtcdDeadlock is an install whose etcd operator cannot write its status, which hides a blocked network path.
+// EtcdDeadlock is an install whose first etcd pod cannot reach its peer, so that every master keeps an explicit
+// revision of 0 and the operator's typed status updates are rejected. Its applied writes keep the ClusterOperator current.
 func EtcdDeadlock(now time.Time) *Cluster {
 	const rejected = `E0101 base_controller.go:279] "TargetConfigController" controller failed to sync "", err: Etcd.operator.openshift.io "cluster" is invalid: ` +
 		`[status.nodeStatuses[0].currentRevision: Invalid value: "object": cannot be unset once set]`
 	const cutOff = "starting etcd\nfailed to create etcd client: dial tcp 10.0.0.5:2379: i/o timeout\nfailed to reach peer https://10.0.0.5:2380: i/o timeout"
+	const revisions = "3 nodes are at revision 0; 0 nodes have achieved new revision 1"
+	const crashing = `StaticPodsDegraded: pod/etcd-master-0 container "etcd" is waiting: CrashLoopBackOff: back-off 5m0s restarting failed container`
 	return Healthy(now).Installing(Release, 2*time.Hour).
 		Revisions(triage.Etcds, 1, "currentRevision: 0, targetRevision: 1", "currentRevision: 0", "currentRevision: 0").
 		Deployment("openshift-etcd-operator", "etcd-operator", On("master-1", Printing(rejected))).
 		StaticPod("openshift-etcd", "etcd", "master-0", 1, Crashing(cutOff, 100*time.Minute)).
-		Unavailable("etcd", "StaticPods_ZeroNodesActive", "StaticPodsAvailable: 0 nodes are active; 3 nodes are at revision 0; 0 nodes have achieved new revision 1", 110*time.Minute)
+		Progressing("etcd", "NodeInstaller", "NodeInstallerProgressing: "+revisions, 110*time.Minute).
+		Degraded("etcd", "StaticPods_Error", crashing, 98*time.Minute).
+		Unavailable("etcd", "StaticPods_ZeroNodesActive", "StaticPodsAvailable: 0 nodes are active; "+revisions, 110*time.Minute)
 }
 
 // NeverAccepted is a master that was told to update, and whose daemon never got past its compatibility check.
