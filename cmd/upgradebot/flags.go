@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/upgradebot/upgradebot/internal/oc"
 )
 
 // kubeFlags choose the cluster as kubectl does: --kubeconfig, KUBECONFIG, --context, then in-cluster.
@@ -34,6 +38,24 @@ func (f *kubeFlags) given() (words []string) {
 		words = append(words, "--context", f.context)
 	}
 	return words
+}
+
+// clusterFlags choose the same cluster in any shell, whatever its KUBECONFIG and its current context are by then.
+// In a pod there is no kubeconfig, and so there are none.
+func (f *kubeFlags) clusterFlags() oc.Flags {
+	_, name, err := f.load()
+	if err != nil || name == "" {
+		return nil
+	}
+	flags := oc.Flags(f.given())
+	if f.context == "" {
+		flags = append(flags, oc.Context(name)...)
+	}
+	// The installer calls every cluster's context "admin", so only the file tells them apart.
+	if files := filepath.SplitList(os.Getenv(clientcmd.RecommendedConfigPathEnvVar)); f.kubeconfig == "" && len(files) == 1 {
+		flags = append(flags, "--kubeconfig", files[0])
+	}
+	return flags
 }
 
 func (f *kubeFlags) loader() clientcmd.ClientConfig {
