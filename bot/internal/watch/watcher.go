@@ -41,6 +41,8 @@ type Watcher struct {
 	Playbooks []*triage.Playbook
 	Offers    incident.Offers
 	Now       func() time.Time
+	// Review, if set, may ask the cluster more and amend a poll's diagnosis before it is recorded.
+	Review func(context.Context, *triage.Diagnosis)
 
 	asked       singleflight.Group
 	mu          sync.Mutex
@@ -105,6 +107,9 @@ func (w *Watcher) observe(ctx context.Context, name string, deep bool) (recorded
 	}
 	began := w.Now()
 	d := w.look(ctx, cluster, triage.Options{Now: began, Deep: deep})
+	if w.Review != nil {
+		w.Review(ctx, d)
+	}
 	// A poll that the bot's own shutdown cut short says nothing about the cluster.
 	if err := ctx.Err(); err != nil {
 		return recorded{}, err
