@@ -13,6 +13,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/fleet"
+	"github.com/upgradebot/upgradebot/bot/internal/selectors"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/live"
 )
@@ -21,7 +22,9 @@ const clustersAtOnce = 32
 
 // checkClusters checks many at once, and reports them in the order of their names.
 func checkClusters(ctx context.Context, cfg *config.Config, only config.Selector, playbooks []*triage.Playbook, report func(Result)) {
-	clusters := slices.DeleteFunc(fleet.Find(ctx, cfg), func(c fleet.Cluster) bool { return !only.Matches(c.Name, c.Labels) })
+	found := fleet.TakeSurvey(ctx, cfg)
+	checkSelectors(found, subject{"config", report})
+	clusters := slices.DeleteFunc(found.Clusters, func(c fleet.Cluster) bool { return !only.Matches(c.Name, c.Labels) })
 	if len(clusters) == 0 && only != nil {
 		subject{"clusters", report}.fail("none matches "+only.String(), "leave out the selector to see them all")
 	} else if len(clusters) == 0 {
@@ -45,6 +48,16 @@ func checkClusters(ctx context.Context, cfg *config.Config, only config.Selector
 		for _, result := range <-done {
 			report(result)
 		}
+	}
+}
+
+func checkSelectors(found fleet.Survey, s subject) {
+	for _, u := range selectors.FindUnmatched(found) {
+		remedy := "correct it, or take it out"
+		if u.Closest != "" {
+			remedy = fmt.Sprintf("did you mean %q?", u.Closest)
+		}
+		s.warn(fmt.Sprintf("%s: %q matches no cluster, so it has no effect", u.Key, u.Selector), remedy)
 	}
 }
 
