@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"time"
 
 	slackgo "github.com/slack-go/slack"
 	"github.com/slack-go/slack/slackevents"
@@ -21,10 +22,6 @@ func dispatch(ctx context.Context, h chat.Handler, event socketmode.Event) {
 			Name:   data.Command,
 			Text:   asTyped(data.Text),
 		})
-	case slackgo.InteractionCallback:
-		if data.Type == slackgo.InteractionTypeBlockActions && len(data.ActionCallback.BlockActions) > 0 {
-			h.Click(ctx, click(&data))
-		}
 	case slackevents.EventsAPIEvent:
 		if opened, ok := data.InnerEvent.Data.(*slackevents.AppHomeOpenedEvent); ok && opened.Tab == "home" {
 			h.HomeOpened(ctx, chat.HomeOpened{User: opened.User})
@@ -32,11 +29,17 @@ func dispatch(ctx context.Context, h chat.Handler, event socketmode.Event) {
 	}
 }
 
-func click(callback *slackgo.InteractionCallback) chat.Click {
+func clickIn(event socketmode.Event) (chat.Click, bool) {
+	callback, ok := event.Data.(slackgo.InteractionCallback)
+	if !ok || callback.Type != slackgo.InteractionTypeBlockActions || len(callback.ActionCallback.BlockActions) == 0 {
+		return chat.Click{}, false
+	}
 	action, container := callback.ActionCallback.BlockActions[0], callback.Container
 	channel := cmp.Or(container.ChannelID, callback.Channel.ID)
 	c := chat.Click{
 		Origin:  chat.Origin{User: callback.User.ID, Team: callback.User.TeamID, Channel: channel, ResponseURL: callback.ResponseURL},
+		ID:      callback.User.ID + "/" + cmp.Or(action.ActionTs, event.Request.EnvelopeID),
+		At:      time.Now(),
 		Action:  actionOf(action.ActionID),
 		Value:   action.Value,
 		Message: chat.Ref{Channel: channel, TS: container.MessageTs},
@@ -47,7 +50,7 @@ func click(callback *slackgo.InteractionCallback) chat.Click {
 	if thread := cmp.Or(container.ThreadTs, callback.Message.ThreadTimestamp); thread != container.MessageTs {
 		c.Thread = thread
 	}
-	return c
+	return c, true
 }
 
 var (

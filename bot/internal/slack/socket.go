@@ -23,6 +23,8 @@ const (
 	// slack-go's own back-off grows to five minutes, too long to stay deaf after an outage.
 	firstRedial = 500 * time.Millisecond
 	lastRedial  = 30 * time.Second
+	// keepTimeout leaves room for the acknowledgement to reach Slack within its three seconds.
+	keepTimeout = 2500 * time.Millisecond
 )
 
 // Connected reports whether a command or click would reach this process now.
@@ -115,7 +117,7 @@ func (l *listener) session(ctx context.Context) (worked bool, err error) {
 	}
 }
 
-// receive acknowledges an envelope before anything else is done with it, understood or not.
+// receive acknowledges an envelope, understood or not, before it is handled. Only a click waits, to be stored.
 func (l *listener) receive(ctx, running context.Context, socket *socketmode.Client, event socketmode.Event) {
 	request := event.Request
 	if bad, ok := event.Data.(*socketmode.ErrorBadMessage); ok {
@@ -123,19 +125,50 @@ func (l *listener) receive(ctx, running context.Context, socket *socketmode.Clie
 		_ = json.Unmarshal(bad.Message, request) // its id, if it has one, is all that is needed
 		l.client.log.Warn("ignoring an envelope from Slack that cannot be read", "type", request.Type)
 	}
-	if request == nil || request.EnvelopeID == "" || socket.AckCtx(running, request.EnvelopeID, nil) != nil {
+	if request == nil || request.EnvelopeID == "" {
 		return
 	}
-	if !l.seen.add(request.EnvelopeID) {
+	ack := func() error { return socket.AckCtx(running, request.EnvelopeID, nil) }
+	if c, ok := clickIn(event); ok {
+		l.handle(request.Type, func() { l.receiveClick(ctx, c, ack) })
+	} else if ack() == nil && l.seen.add(request.EnvelopeID) {
+		l.handle(request.Type, func() { dispatch(ctx, l.handler, event) })
+	}
+}
+
+func (l *listener) receiveClick(ctx context.Context, c chat.Click, ack func() error) {
+	isNew, err := l.keep(ctx, c)
+	if err != nil {
+		l.client.log.Error("cannot store a click", "action", c.Action, "user", c.User, "error", err)
+		if err := l.client.Respond(ctx, c.Origin, chat.Say("Your click could not be recorded, so it has no effect. The bot's log has the cause.")); err != nil {
+			l.client.log.Warn("cannot answer a click", "error", err)
+		}
 		return
 	}
+	_ = ack() // the click counts even if its socket has gone
+	if isNew && l.seen.add(c.ID) {
+		l.handler.Click(ctx, c)
+	}
+}
+
+func (l *listener) keep(ctx context.Context, c chat.Click) (isNew bool, err error) {
+	keeper, ok := l.handler.(chat.ClickKeeper)
+	if !ok {
+		return true, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, keepTimeout)
+	defer cancel()
+	return keeper.Keep(ctx, c)
+}
+
+func (l *listener) handle(kind string, work func()) {
 	l.handling.Go(func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				l.client.log.Error("a Slack handler panicked", "type", request.Type, "panic", cause, "stack", string(debug.Stack()))
+				l.client.log.Error("a Slack handler panicked", "type", kind, "panic", cause, "stack", string(debug.Stack()))
 			}
 		}()
-		dispatch(ctx, l.handler, event)
+		work()
 	})
 }
 

@@ -2,6 +2,7 @@ package slack
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
@@ -114,5 +115,26 @@ func TestCommandTextIsAsTyped(t *testing.T) {
 		if got := asTyped(sent); got != typed {
 			t.Errorf("%q gives %q, want %q", sent, got, typed)
 		}
+	}
+}
+
+// fullDisk cannot store a click.
+type fullDisk struct{ inbox }
+
+func (fullDisk) Keep(context.Context, chat.Click) (bool, error) {
+	return false, errors.New("disk full")
+}
+
+func TestAClickThatCannotBeStoredIsNeitherAcknowledgedNorHandled(t *testing.T) {
+	s, in := labslack.New(t), make(inbox, 1)
+	c := connect(t, s)
+	listen(t, s, c, fullDisk{in})
+	post(t, c, chat.Post{Message: withButton("stuck")})
+	if _, err := s.Click(labslack.Member, s.WaitMessage(t, "stuck"), "Acknowledge"); !errors.Is(err, labslack.ErrNoAck) {
+		t.Errorf("the click gives %v", err)
+	}
+	s.WaitPrivate(t, labslack.Member, "could not be recorded")
+	if len(in) > 0 {
+		t.Error("it was handled")
 	}
 }
