@@ -3,10 +3,12 @@ package bot
 import (
 	"context"
 	"strings"
+	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/approval"
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/command"
+	"github.com/upgradebot/upgradebot/bot/internal/inbox"
 	"github.com/upgradebot/upgradebot/bot/internal/watch"
 )
 
@@ -15,6 +17,22 @@ type handler struct {
 	chat.Handler
 	// clicks is keyed by the prefix of an action id.
 	clicks map[string]func(context.Context, chat.Click)
+}
+
+// newInbox is what takes all that people do in Slack.
+func (b *bot) newInbox() *inbox.Inbox {
+	return &inbox.Inbox{Handler: b.handler(), Store: b.store, Replica: b.polls.replica, GoodFor: b.clickGoodFor, Slack: b.slack, Log: b.Log}
+}
+
+// clickGoodFor is how late a click may be carried out after a crash. An approval gets no longer than it would wait in any case.
+func (b *bot) clickGoodFor(c chat.Click) time.Duration {
+	switch {
+	case command.TurnsPage(c):
+		return 0
+	case strings.HasPrefix(c.Action, approval.ActionPrefix):
+		return b.fleet.Config().Fixes.LapseAfter
+	}
+	return 30 * time.Minute
 }
 
 func (b *bot) handler() chat.Handler {

@@ -125,14 +125,15 @@ func (b *bot) run(ctx context.Context) error {
 	}
 	self := &replica.Replica{ID: b.polls.replica, Store: b.store, TTL: replica.DefaultTTL, Log: b.Log, Regroup: b.polls.regroup, Lead: b.lead}
 	b.Log.Info("started", "replica", self.ID, "store", b.store.String())
-	for _, run := range []func(context.Context){self.Run, b.polls.run, b.fleet.Run, b.reloadOnRequest} {
+	inbox := b.newInbox()
+	for _, run := range []func(context.Context){self.Run, b.polls.run, b.fleet.Run, b.reloadOnRequest, b.logUnmatchedSelectors, inbox.Run} {
 		parts.Go(func() error {
 			run(ctx)
 			return nil
 		})
 	}
 	parts.Go(func() error { return b.checkToken(ctx) })
-	parts.Go(func() error { return b.slack.Listen(ctx, b.handler()) })
+	parts.Go(func() error { return b.slack.Listen(ctx, inbox) })
 	err := parts.Wait()
 	b.watcher.Disconnect(func(string) bool { return false })
 	b.Log.Info("stopped")

@@ -19,6 +19,9 @@ const (
 	actionHome  = "command.home"  // a page's index
 )
 
+// TurnsPage reports whether a click only shows another page, and changes nothing.
+func TurnsPage(c chat.Click) bool { return c.Action == actionPage || c.Action == actionHome }
+
 const errStaleButton = mistake("That button no longer works. Type the command again.")
 
 // page runs a command line, and returns one page of its answer with the buttons that go with it.
@@ -26,6 +29,11 @@ func (r *request) page(ctx context.Context, text string, index int) (chat.Messag
 	l, v, err := r.resolve(text)
 	if err != nil {
 		return chat.Message{}, err
+	}
+	if v.changes {
+		if err := r.requireFullMember(ctx); err != nil {
+			return chat.Message{}, err
+		}
 	}
 	doc, err := v.run(r, ctx, l.args)
 	if err != nil {
@@ -41,14 +49,21 @@ func (r *request) page(ctx context.Context, text string, index int) (chat.Messag
 // paged picks a page, or the last if the answer has since shrunk, and gives it buttons to its neighbours.
 func paged(doc *view.Document, room chat.Room, index int, action, suffix string, others ...chat.Button) chat.Message {
 	controls := func(index, count int) chat.Block {
-		var buttons []chat.Button
-		if index > 0 {
-			buttons = append(buttons, chat.Button{Action: action, Label: "Previous", Value: strconv.Itoa(index-1) + suffix})
+		if count == 1 {
+			return chat.Buttons(others...)
 		}
-		if index < count-1 {
-			buttons = append(buttons, chat.Button{Action: action, Label: "Next", Value: strconv.Itoa(index+1) + suffix})
+		to := func(page int, label string) chat.Button {
+			return chat.Button{Action: action, Label: label, Value: strconv.Itoa(page) + suffix}
 		}
-		return chat.Buttons(append(buttons, others...)...)
+		// Every page has both, or one tap too many on Next would land on Share.
+		back, forth := to(index-1, "Previous"), to(index+1, "Next")
+		if index == 0 {
+			back = to(count-1, "Last")
+		}
+		if index == count-1 {
+			forth = to(0, "First")
+		}
+		return chat.Buttons(append([]chat.Button{back, forth}, others...)...)
 	}
 	const widest = 99999
 	all := doc.Pages(room, controls(widest/2, widest))

@@ -37,6 +37,7 @@ type Offerer interface {
 // Slack is the part of the chat service that answers need.
 type Slack interface {
 	chat.Responder
+	User(ctx context.Context, id string) (chat.Person, error)
 	Channel(ctx context.Context, id string) (chat.ChannelInfo, error)
 }
 

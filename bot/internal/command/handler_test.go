@@ -184,6 +184,9 @@ func TestPagesHoldEveryClusterOnce(t *testing.T) {
 	shows(t, page, "page 1 of", "edge-0280", "![Previous]")
 	for number := 2; ; number++ {
 		seen = append(seen, regexp.MustCompile(`edge-\d+`).FindAllString(page.Text, -1)...)
+		if len(page.Buttons) != 3 || page.Buttons[2].Label != "Share" {
+			t.Fatalf("Share has moved:\n%s", page.Text)
+		}
 		if _, more := page.Button("Next"); !more {
 			break
 		}

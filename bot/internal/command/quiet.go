@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,8 +36,9 @@ func (r *request) snooze(ctx context.Context, args []string) (*view.Document, er
 	case n == 0:
 		return view.Confirmation(cluster.Name, chat.Text("There is no open incident to snooze.")), nil
 	}
+	warning, err := r.blockerWarning(ctx, cluster.Name, func(store.Incident) bool { return true })
 	return view.Confirmation(cluster.Name, chat.Textf("💤 Snoozed %s until ", triage.Count(n, "incident")), chat.Time(until),
-		chat.Text(". A new cause, or the cluster going dark during an update, ends the snooze.")), nil
+		chat.Text(". A new cause, or the cluster going dark during an update, ends the snooze."+warning)), err
 }
 
 func (r *request) plan(ctx context.Context, args []string) (*view.Document, error) {
@@ -58,8 +60,25 @@ func (r *request) plan(ctx context.Context, args []string) (*view.Document, erro
 	if until.IsZero() {
 		return view.Confirmation(cluster.Name, chat.Textf("🔔 A pause of the %s pool is no longer marked as planned.", pool)), nil
 	}
+	warning, err := r.blockerWarning(ctx, cluster.Name, func(inc store.Incident) bool { return inc.PausedPool() == pool })
 	return view.Confirmation(cluster.Name, chat.Textf("⏸️ A pause of the %s pool is marked as planned until ", pool), chat.Time(until),
-		chat.Text(". Nothing on the cluster was changed.")), nil
+		chat.Text(". Nothing on the cluster was changed."+warning)), err
+}
+
+func (r *request) requireFullMember(ctx context.Context) error {
+	person, err := r.Slack.User(ctx, r.from.User)
+	if err == nil && !person.FullMember() {
+		return mistake(view.MembersOnly)
+	}
+	return err
+}
+
+// blockerWarning names the blockers among the incidents that were silenced, or is "".
+func (r *request) blockerWarning(ctx context.Context, cluster string, silenced func(store.Incident) bool) (string, error) {
+	incidents, err := store.Read(ctx, r.Store, func(tx *store.Tx) ([]store.Incident, error) { return tx.Incidents(cluster, r.now) })
+	return view.SilencedBlockers(slices.DeleteFunc(incidents, func(inc store.Incident) bool {
+		return inc.Resolved() || inc.Severity != triage.Blocker || !silenced(inc)
+	})), err
 }
 
 // pool finds one of a cluster's pools, paused or not: a pause may be planned ahead.

@@ -40,7 +40,7 @@ type verb struct {
 	view.Usage
 	// fewest and most bound the number of arguments.
 	fewest, most int
-	// changes marks a verb that does more than read. No button can run it.
+	// changes marks a verb that does more than read. No button and no guest can run it.
 	changes bool
 	run     func(r *request, ctx context.Context, args []string) (*view.Document, error)
 }

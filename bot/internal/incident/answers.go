@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/triage"
 )
 
 // Acknowledge stops an incident's reminders. The first person to do so is the one who has it.
@@ -55,6 +56,7 @@ func sameRequest(a, b time.Time) bool { return a.Sub(b).Abs() < time.Minute }
 func (t Tracker) answered(inc store.Incident, kind store.EventKind, user string, until time.Time) error {
 	event := t.event(inc, kind)
 	event.User, event.Until = user, until
+	event.SilencesBlocker = inc.Severity == triage.Blocker && (kind == store.EventAcknowledged || !until.IsZero())
 	_, err := t.publish(inc, []store.Event{event})
 	return err
 }

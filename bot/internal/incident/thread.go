@@ -38,10 +38,13 @@ func (t Tracker) publish(inc store.Incident, events []store.Event) (store.Incide
 // place gives an opened incident a thread. It gets another when it is routed to
 // another channel, or stops being like the rest of its group.
 func (t Tracker) place(inc store.Incident, events []store.Event) (store.Incident, error) {
+	if inc.Cluster != "" && inc.Thread != "" && t.hiddenFrom(inc.Channel, inc.Severity) {
+		return t.relocate(inc)
+	}
 	if inc.Cluster == "" || inc.Resolved() {
 		return inc, nil
 	}
-	channel := t.Config.Route(t.Cluster.Name, t.Cluster.Labels, inc.Severity).Channel
+	channel := t.channelFor(inc.Severity)
 	outgrown := inc.Group != "" && slices.ContainsFunc(events, func(e store.Event) bool { return bringsEvidence(e.Kind) })
 	// A blocker that has eased stays where people were told of it.
 	eased := inc.Severity != triage.Blocker && len(inc.PastCauses) > 0
@@ -139,13 +142,16 @@ func (t Tracker) fixable(inc store.Incident) bool {
 }
 
 func (t Tracker) showEvidence(inc store.Incident) error {
+	return t.Tx.EnqueueAll(t.evidence(inc))
+}
+
+func (t Tracker) evidence(inc store.Incident) []store.Outgoing {
+	var replies []store.Outgoing
 	for i, message := range view.Proof(inc, !t.Config.Slack.HideLogs) {
 		key := fmt.Sprintf("%s/evidence/%d/%d", inc.Thread, len(inc.PastCauses), i)
-		if err := t.Tx.Enqueue(store.Outgoing{Key: key, Parent: inc.Thread, Message: message}); err != nil {
-			return err
-		}
+		replies = append(replies, store.Outgoing{Key: key, Parent: inc.Thread, Message: message})
 	}
-	return nil
+	return replies
 }
 
 func urgency(inc store.Incident) store.Priority {

@@ -36,7 +36,7 @@ type Standing struct {
 
 // Observe brings the incidents in line with the diagnosis.
 func (t Tracker) Observe(plans []store.PlannedPause) (Standing, error) {
-	incidents, err := t.Tx.Incidents(t.Cluster.Name, t.Now.Add(-t.Config.Incidents.FlapWindow))
+	incidents, err := t.Tx.Incidents(t.Cluster.Name, triage.Latest(t.Now.Add(-t.Config.Incidents.FlapWindow), t.Cluster.KnownFrom))
 	if err != nil {
 		return Standing{}, err
 	}
@@ -57,14 +57,17 @@ func (t Tracker) Observe(plans []store.PlannedPause) (Standing, error) {
 		wentDark = wentDark || inc.Kind == store.IncidentBlind && t.Cluster.Updating && !inc.Resolved() && len(events) > 0
 	}
 	if wentDark {
-		err = t.breakSnoozes(standing.Incidents)
+		if err := t.breakSnoozes(standing.Incidents); err != nil {
+			return Standing{}, err
+		}
 	}
-	return standing, err
+	return standing, t.relocateFixes()
 }
 
 func (t Tracker) advance(inc store.Incident, cause *store.Cause, r rules, plans []store.PlannedPause) (store.Incident, []store.EventKind, error) {
 	seen := sighting{cause: cause, conclusive: wouldSee(t.Diagnosis, inc)}
-	if cause == nil && (inc.Resolved() || !seen.conclusive) {
+	mustMove := !inc.Resolved() && t.hiddenFrom(inc.Channel, inc.Severity)
+	if cause == nil && (inc.Resolved() || !seen.conclusive) && !mustMove {
 		return inc, nil, nil
 	}
 	if cause != nil {
@@ -145,13 +148,25 @@ func (t Tracker) breakSnoozes(incidents []store.Incident) error {
 }
 
 // Unwatch ends the incidents of a cluster that has left the fleet.
-func (t Tracker) Unwatch() error {
+func (t Tracker) Unwatch() error { return t.closeAll(false) }
+
+// CloseReplaced ends the incidents of a cluster whose name has come to lead to another.
+func (t Tracker) CloseReplaced() error { return t.closeAll(true) }
+
+func (t Tracker) closeAll(replaced bool) error {
 	return t.eachUnresolved(func(inc store.Incident) error {
 		if !inc.Opened() {
 			return t.Tx.DeleteIncident(inc.ID)
 		}
-		inc.ResolvedAt, inc.Unwatched = t.Now, true
-		_, err := t.publish(inc, []store.Event{t.event(inc, store.EventResolved)})
+		inc.ResolvedAt, inc.Unwatched, inc.Replaced = t.Now, true, replaced
+		var err error
+		if replaced && inc.Group != "" {
+			inc.Channel = t.channelFor(inc.Severity)
+			if inc, err = t.splitOff(inc); err != nil {
+				return err
+			}
+		}
+		_, err = t.publish(inc, []store.Event{t.event(inc, store.EventClosed)})
 		return err
 	})
 }

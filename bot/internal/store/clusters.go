@@ -13,6 +13,9 @@ type Cluster struct {
 	Verdict  triage.Verdict    `json:"verdict"`
 	Since    time.Time         `json:"since"` // when the verdict was first given
 	PolledAt time.Time         `json:"polledAt"`
+	// ID is the clusterID last seen. If the name once led to another, what ended before KnownFrom was that one's.
+	ID        string    `json:"id,omitempty"`
+	KnownFrom time.Time `json:"knownFrom,omitzero"`
 	// Headline is the first cause, or why the cluster cannot be read.
 	Headline string `json:"headline,omitempty"`
 
@@ -81,6 +84,11 @@ func (tx *Tx) PlanPause(p PlannedPause) error {
 	return tx.exec(`INSERT INTO planned_pauses VALUES ($1, $2, $3, $4)
 		ON CONFLICT (cluster, pool) DO UPDATE SET ends_at = excluded.ends_at, planned_by = excluded.planned_by`,
 		p.Cluster, p.Pool, p.Until, p.By)
+}
+
+// ForgetPlannedPauses ends all of a cluster's planned pauses.
+func (tx *Tx) ForgetPlannedPauses(cluster string) error {
+	return tx.exec(`DELETE FROM planned_pauses WHERE cluster = $1`, cluster)
 }
 
 // PlannedPauses returns the pauses that have not run out, of one cluster or, for "", of all.

@@ -14,6 +14,7 @@ const (
 	EventCauseChanged EventKind = "cause-changed"
 	EventEscalated    EventKind = "escalated" // a warning became a blocker
 	EventResolved     EventKind = "resolved"
+	EventClosed       EventKind = "closed" // its cluster is no longer watched, so the outcome is not known
 	EventReopened     EventKind = "reopened"
 	EventAcknowledged EventKind = "acknowledged"
 	EventSnoozed      EventKind = "snoozed" // a zero Until ends the snooze
@@ -27,7 +28,11 @@ const (
 	EventUpgradeStarted   EventKind = "upgrade-started"
 	EventUpgradeCompleted EventKind = "upgrade-completed"
 	EventUpgradeAbandoned EventKind = "upgrade-abandoned"
+	EventUpgradeUnwatched EventKind = "upgrade-unwatched"
 )
+
+// EventClusterReplaced says that the name has come to lead to another clusterID.
+const EventClusterReplaced EventKind = "cluster-replaced"
 
 // Event is one line of a cluster's history.
 type Event struct {
@@ -39,6 +44,8 @@ type Event struct {
 	User    string    `json:"user,omitempty"` // the Slack id of who did it
 	Until   time.Time `json:"until,omitzero"`
 	Thread  string    `json:"thread,omitempty"`
+	// SilencesBlocker marks the acknowledgement, snooze or plan of a blocker.
+	SilencesBlocker bool `json:"silencesBlocker,omitempty"`
 	// Cause keeps the evidence as it was when an incident opened, changed cause or escalated.
 	Cause *Cause `json:"cause,omitempty"`
 }

@@ -71,9 +71,11 @@ type Incident struct {
 	ChangingSince time.Time `json:"changingSince,omitzero"`
 	ResolvedAt    time.Time `json:"resolvedAt,omitzero"`
 	// Unwatched is true if it ended because the cluster left the fleet, not because it was mended.
-	Unwatched bool     `json:"unwatched,omitempty"`
-	FixedBy   []string `json:"fixedBy,omitempty"` // Slack ids of those who approved a fix for it
-	Flaps     int      `json:"flaps,omitempty"`   // how often it came back
+	Unwatched bool `json:"unwatched,omitempty"`
+	// Replaced is set beside Unwatched if the name came to lead to another cluster.
+	Replaced bool     `json:"replaced,omitempty"`
+	FixedBy  []string `json:"fixedBy,omitempty"` // Slack ids of those who approved a fix for it
+	Flaps    int      `json:"flaps,omitempty"`   // how often it came back
 
 	AckedBy      string    `json:"ackedBy,omitempty"`
 	AckedAt      time.Time `json:"ackedAt,omitzero"`

@@ -109,6 +109,16 @@ func (tx *Tx) Edit(key string, message chat.Message, priority Priority) error {
 	return err
 }
 
+// MoveThread has a message posted anew in another channel, and leaves the old one as it is. All that
+// is still to be said in its thread, and any later edit of a reply, goes to the new one.
+func (tx *Tx) MoveThread(key, channel string) error {
+	changed, err := tx.changed(`UPDATE outbox SET channel = $2, ts = '', link = '', attempted_at = 0, generation = generation + 1,
+		queued_at = $3, version = version + CASE WHEN name = $1 THEN 1 ELSE 0 END
+		WHERE (name = $1 OR parent = $1) AND channel <> $2`, key, channel, time.Now())
+	tx.enqueued = tx.enqueued || changed
+	return err
+}
+
 // editOf is the SET clause of an edit. One that merges with a waiting version keeps its age, and the higher priority.
 func editOf(body, priority, now string) string {
 	const waiting = `outbox.version > outbox.sent_version`

@@ -14,6 +14,7 @@ const (
 	UpgradeCompleted UpgradeOutcome = "completed"
 	UpgradeAbandoned UpgradeOutcome = "abandoned" // cancelled, or sent to another version
 	UpgradeUnwatched UpgradeOutcome = "unwatched" // the cluster left the fleet
+	UpgradeReplaced  UpgradeOutcome = "replaced"  // its name came to lead to another cluster
 )
 
 // Upgrade is the story of one cluster's move to one version.
@@ -58,7 +59,7 @@ type Holdup struct {
 // SaveUpgrade adds or replaces an upgrade.
 func (tx *Tx) SaveUpgrade(u Upgrade) error {
 	return tx.exec(`INSERT INTO upgrades VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (id) DO UPDATE SET ended_at = excluded.ended_at, record = excluded.record`,
+		ON CONFLICT (id) DO UPDATE SET thread = excluded.thread, ended_at = excluded.ended_at, record = excluded.record`,
 		u.ID, u.Cluster, u.Thread, u.StartedAt, u.EndedAt, asJSON(u))
 }
 

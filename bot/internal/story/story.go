@@ -3,6 +3,7 @@ package story
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -19,14 +20,18 @@ const afterword = time.Hour
 type Teller struct {
 	Tx      *store.Tx
 	Cluster string
+	// KnownFrom is when the name came to lead to this cluster, if it once led to another.
+	KnownFrom time.Time
+	// Channel is where the cluster is routed, and Visible says whether a channel may see it.
 	Channel string
+	Visible func(channel string) bool
 	Now     time.Time
 }
 
 // Follow starts, updates or ends the story, to match a diagnosis and the incidents that came of it.
 // It returns the upgrade that is under way, or the zero one.
 func (t Teller) Follow(d *triage.Diagnosis, incidents []store.Incident) (store.Upgrade, error) {
-	recent, err := t.Tx.Upgrades(t.Cluster, t.Now.Add(-afterword))
+	recent, err := t.Tx.Upgrades(t.Cluster, triage.Latest(t.Now.Add(-afterword), t.KnownFrom))
 	if err != nil {
 		return store.Upgrade{}, err
 	}
@@ -36,7 +41,8 @@ func (t Teller) Follow(d *triage.Diagnosis, incidents []store.Incident) (store.U
 			return up, nil
 		}
 		up.Verdict, up.Estimate = triage.Unknown, time.Time{}
-		return up, t.tell(up)
+		err := t.tell(&up)
+		return up, err
 	}
 	if up.ID != "" && (d.Upgrade == nil || d.Upgrade.To != up.To && up.Phase != triage.PhaseRequested) {
 		up, err = store.Upgrade{}, t.conclude(up, d)
@@ -53,7 +59,8 @@ func (t Teller) Follow(d *triage.Diagnosis, incidents []store.Incident) (store.U
 		return up, err
 	}
 	up = advance(up, d, t.Now)
-	return up, t.tell(up)
+	err = t.tell(&up)
+	return up, err
 }
 
 func running(upgrades []store.Upgrade) store.Upgrade {
@@ -64,10 +71,15 @@ func running(upgrades []store.Upgrade) store.Upgrade {
 }
 
 // Unwatch ends the story of a cluster that has left the fleet.
-func (t Teller) Unwatch() error {
+func (t Teller) Unwatch() error { return t.close(store.UpgradeUnwatched) }
+
+// CloseReplaced ends the story of a cluster whose name has come to lead to another.
+func (t Teller) CloseReplaced() error { return t.close(store.UpgradeReplaced) }
+
+func (t Teller) close(outcome store.UpgradeOutcome) error {
 	upgrades, err := t.Tx.Upgrades(t.Cluster, t.Now)
 	if up := running(upgrades); up.ID != "" {
-		return t.end(up, store.UpgradeUnwatched, store.EventUpgradeAbandoned)
+		return t.end(up, outcome, store.EventUpgradeUnwatched)
 	}
 	return err
 }
@@ -103,10 +115,10 @@ func (t Teller) end(up store.Upgrade, outcome store.UpgradeOutcome, kind store.E
 	if up.Holdups, err = t.holdups(up, nil); err != nil {
 		return err
 	}
-	if err := t.note(up, kind, t.Now); err != nil {
+	if err := t.tell(&up); err != nil {
 		return err
 	}
-	return t.tell(up)
+	return t.note(up, kind, t.Now)
 }
 
 // holdups opens one for each blocker that has been posted, and closes those whose blocker has gone.
@@ -144,9 +156,27 @@ func (t Teller) note(up store.Upgrade, kind store.EventKind, at time.Time) error
 	return t.Tx.AddEvent(store.Event{Cluster: t.Cluster, At: at, Kind: kind, Summary: cmp.Or(up.From, "install") + " → " + up.To, Thread: up.Thread})
 }
 
-func (t Teller) tell(up store.Upgrade) error {
-	if err := t.Tx.SaveUpgrade(up); err != nil {
+func (t Teller) tell(up *store.Upgrade) error {
+	if err := t.reroute(up); err != nil {
 		return err
 	}
-	return t.Tx.Enqueue(store.Outgoing{Key: up.Thread, Channel: t.Channel, Message: view.Upgrade(up, t.Now)})
+	if err := t.Tx.SaveUpgrade(*up); err != nil {
+		return err
+	}
+	return t.Tx.Enqueue(store.Outgoing{Key: up.Thread, Channel: t.Channel, Message: view.Upgrade(*up, t.Now)})
+}
+
+// reroute starts a new message when the cluster is routed elsewhere. The old channel is told where, if it may still see the cluster.
+func (t Teller) reroute(up *store.Upgrade) error {
+	old, err := t.Tx.Message(up.Thread)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return nil
+	case err != nil || old.Channel == t.Channel:
+		return err
+	case !t.Visible(old.Channel):
+		return t.Tx.MoveThread(up.Thread, t.Channel)
+	}
+	up.Thread = "upgrade/" + store.NewID()
+	return t.Tx.Edit(old.Key, view.UpgradeMoved(*up, t.Channel), store.PriorityRoutine)
 }

@@ -61,6 +61,8 @@ func incidentTitle(inc store.Incident, now time.Time) string {
 		return who + ": cannot be read" + age
 	case len(inc.Members) > 0 && inc.Severity == triage.Blocker:
 		return who + ": the same cause has blocked them" + age
+	case inc.Planned(now) && inc.Severity == triage.Blocker:
+		return fmt.Sprintf("%s: the %s pool is paused as planned, and is still a blocker", who, name(inc.PausedPool()))
 	case inc.Planned(now):
 		return fmt.Sprintf("%s: the %s pool is paused as planned", who, name(inc.PausedPool()))
 	case inc.Severity == triage.Blocker && inc.Verdict == triage.Stuck:
@@ -141,17 +143,20 @@ func explained(f *triage.Finding) []triage.Ref {
 	return refs
 }
 
+// incidentButtons keeps each button in its place whatever was tapped, so that a second tap never lands on another.
 func incidentButtons(inc store.Incident, now time.Time) chat.Block {
 	var buttons []chat.Button
 	add := func(action, label string) {
 		buttons = append(buttons, chat.Button{Action: action, Label: label, Value: inc.ID})
 	}
-	if inc.AckedBy == "" && !inc.Planned(now) {
+	if inc.AckedBy == "" {
 		add(ActionAck, "Acknowledge")
+	} else {
+		add(ActionAck, "Acknowledged")
 	}
 	if inc.Snoozed(now) {
 		add(ActionUnsnooze, "Unsnooze")
-	} else if !inc.Planned(now) {
+	} else {
 		add(ActionSnooze, "Snooze "+triage.Age(SnoozeFor))
 	}
 	add(ActionCheck, "Check again")
@@ -199,13 +204,16 @@ func memberNames(members []store.Member, resolved bool) []string {
 
 func resolvedIncident(inc store.Incident) chat.Message {
 	title := fmt.Sprintf("✅ %s: resolved after %s", affected(inc), triage.Age(inc.ResolvedAt.Sub(began(inc))))
-	if inc.Unwatched {
-		title = "⚪ " + affected(inc) + ": no longer watched, and not known to be mended"
+	cleared := memberNames(inc.Members, true)
+	if inc.Replaced {
+		title = "⚪ " + affected(inc) + ": now another cluster, and the earlier one is not known to be mended"
+	} else if inc.Unwatched {
+		title, cleared = "⚪ "+affected(inc)+": no longer watched, and not known to be mended", nil
 	}
 	return chat.New(title,
 		chat.Para(chat.Bold(title)),
 		chat.Para(chat.Text("Was: "+sentence(inc.Summary))),
-		aside("Cleared on: ", some(memberNames(inc.Members, true), 10)),
+		aside("Cleared on: ", some(cleared, 10)),
 		chat.Context(slices.Concat(
 			chat.Line{chat.Text("From "), chat.Time(began(inc)), chat.Text(" to "), chat.Time(inc.ResolvedAt)},
 			mentions(" · fix approved by ", inc.FixedBy...))...))
@@ -218,6 +226,8 @@ func Checked(inc store.Incident, d *triage.Diagnosis) chat.Message {
 	same := slices.IndexFunc(found, func(f triage.Finding) bool { return f.Key == inc.Key })
 	var text string
 	switch {
+	case inc.Replaced:
+		text = who + " is now another cluster, so nothing is known of this cause."
 	case d.Verdict == triage.Unknown:
 		text = who + " cannot be read, so nothing is resolved. " + whyBlind(d.BlindSpots)
 	case same >= 0:

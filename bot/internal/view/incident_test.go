@@ -63,7 +63,7 @@ func TestIncident(t *testing.T) {
 			"🔴 prod-east: upgrade to 4.16.9 is stuck for 3h 10m", "Cause: The master pool is paused.", "Paused from a web browser.",
 			"This explains: ClusterOperator machine-config · ClusterVersion", "[Resume master pool]", "[Acknowledge] [Snooze 4h] [Check again]", "![Mark",
 		}},
-		"acknowledged": {func(i *store.Incident) { i.AckedBy = "U1" }, []string{"acknowledged by @U1", "![Acknowledge]"}},
+		"acknowledged": {func(i *store.Incident) { i.AckedBy = "U1" }, []string{"[Acknowledged] [Snooze 4h] [Check again]", "acknowledged by @U1"}},
 		"snoozed": {
 			func(i *store.Incident) { i.SnoozedBy, i.SnoozedUntil = "U1", now.Add(time.Hour) },
 			[]string{"💤", "[Unsnooze]", "snoozed until 12 Jun 13:00 UTC by @U1"},

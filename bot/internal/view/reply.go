@@ -12,7 +12,9 @@ import (
 func IncidentReply(inc store.Incident, e store.Event, onCall []string) chat.Message {
 	line := eventLine(e)
 	switch {
-	case e.Kind == store.EventResolved && inc.Unwatched:
+	case e.Kind == store.EventClosed && inc.Replaced:
+		line = chat.Line{chat.Text("⚪ Closed: this name now leads to another cluster, so the outcome is not known.")}
+	case e.Kind == store.EventClosed, e.Kind == store.EventResolved && inc.Unwatched:
 		line = chat.Line{chat.Text("⚪ Closed: the cluster is no longer watched.")}
 	case e.Kind == store.EventResolved:
 		line = slices.Concat(chat.Line{chat.Text("✅ Resolved after " + triage.Age(e.At.Sub(began(inc))))},
@@ -37,7 +39,11 @@ func eventLine(e store.Event) chat.Line {
 		if !e.Until.IsZero() {
 			line = append(line, chat.Text(" until "), chat.Time(e.Until))
 		}
-		return slices.Concat(line, mentions(" by ", e.User), chat.Line{chat.Text(".")})
+		line = slices.Concat(line, mentions(" by ", e.User), chat.Line{chat.Text(".")})
+		if e.SilencesBlocker {
+			line = append(line, chat.Text(" This is a blocker, and its reminders stop."))
+		}
+		return line
 	}
 	switch e.Kind {
 	case store.EventOpened:
@@ -48,6 +54,12 @@ func eventLine(e store.Event) chat.Line {
 		return about("🔴 Now a blocker")
 	case store.EventResolved:
 		return about("✅ Resolved")
+	case store.EventClosed:
+		return about("⚪ Closed, and not known to be mended")
+	case store.EventClusterReplaced:
+		return about("⚪ Now another cluster")
+	case store.EventUpgradeUnwatched:
+		return about("⚪ Upgrade no longer watched")
 	case store.EventReopened:
 		return about("🔁 It is back")
 	case store.EventSnoozeBroken:
@@ -74,4 +86,24 @@ func eventLine(e store.Event) chat.Line {
 		return about("⚪ Upgrade abandoned")
 	}
 	return about(name(string(e.Kind)))
+}
+
+// MembersOnly answers a guest who tries to silence something.
+const MembersOnly = "Only full members of this workspace can acknowledge, snooze or mark a pause as planned, so nothing changed."
+
+// AlreadyAcknowledged is the private answer to a second tap on Acknowledge.
+func AlreadyAcknowledged(inc store.Incident) chat.Message {
+	line := slices.Concat(chat.Line{chat.Text(affected(inc) + ": already acknowledged")}, mentions(" by ", inc.AckedBy), chat.Line{chat.Text(".")})
+	return chat.New(plainLine(line), chat.Para(line...))
+}
+
+// SilencedBlockers is the warning that ends the answer to a snooze or plan, or "" for no blockers.
+func SilencedBlockers(blockers []store.Incident) string {
+	switch len(blockers) {
+	case 0:
+		return ""
+	case 1:
+		return "\n🔴 This silences a blocker: " + sentence(recap(blockers[0].Summary))
+	}
+	return "\n🔴 This silences " + triage.Count(len(blockers), "blocker") + ". The first: " + sentence(recap(blockers[0].Summary))
 }

@@ -36,6 +36,12 @@ func Upgrade(up store.Upgrade, now time.Time) chat.Message {
 		With(chat.Context(pace(up, now)...))
 }
 
+// UpgradeMoved takes the place of an upgrade's message when another channel gets it.
+func UpgradeMoved(up store.Upgrade, channel string) chat.Message {
+	title := name(up.Cluster) + ": " + moving(up.From, up.To)
+	return chat.New(title, chat.Para(chat.Bold(title)), chat.Context(chat.Text("This is now followed in "), chat.Channel(channel)))
+}
+
 // upgradeVerdict shows an upgrade as stuck only once an incident says so: a brief blocker is no alarm.
 func upgradeVerdict(up store.Upgrade) triage.Verdict {
 	switch {
@@ -153,6 +159,8 @@ func outcome(up store.Upgrade) string {
 			return fmt.Sprintf("installed %s in %s", name(up.To), took)
 		}
 		return fmt.Sprintf("upgraded %s in %s", move(up.From, up.To), took)
+	case store.UpgradeReplaced:
+		return fmt.Sprintf("now another cluster; the earlier one was %s into the upgrade %s, and its outcome is not known", took, move(up.From, up.To))
 	case store.UpgradeUnwatched:
 		return fmt.Sprintf("no longer watched, %s into the upgrade %s", took, move(up.From, up.To))
 	}

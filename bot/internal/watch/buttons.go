@@ -72,7 +72,21 @@ func (b *Buttons) press(ctx context.Context, c chat.Click) (chat.Message, error)
 	if c.Action == view.ActionCheck {
 		return b.checkAgain(ctx, inc)
 	}
-	err = b.Track(ctx, inc.Cluster, func(t incident.Tracker) error { return answer(t, c) })
+	if !person.FullMember() {
+		return chat.Message{}, refusal(view.MembersOnly)
+	}
+	err = b.Track(ctx, inc.Cluster, func(t incident.Tracker) error {
+		if err := t.Tx.FinishClick(c.ID); err != nil {
+			return err
+		}
+		return answer(t, c)
+	})
+	if errors.Is(err, store.ErrClickFinished) {
+		return chat.Message{}, nil
+	}
+	if err == nil && c.Action == view.ActionAck && inc.AckedBy != "" {
+		return view.AlreadyAcknowledged(inc), nil
+	}
 	if c.Private {
 		return chat.Say("Done. The incident's thread shows it."), err
 	}
@@ -112,7 +126,9 @@ func (b *Buttons) checkAgain(ctx context.Context, inc store.Incident) (chat.Mess
 		if err != nil {
 			return chat.Message{}, err
 		}
-		return view.Checked(inc, d), nil
+		// The look itself may have closed the incident.
+		inc, err = store.Read(ctx, b.Store, func(tx *store.Tx) (store.Incident, error) { return tx.Incident(inc.ID) })
+		return view.Checked(inc, d), err
 	}
 	var checks errgroup.Group
 	checks.SetLimit(checksAtOnce)

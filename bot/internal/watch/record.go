@@ -33,6 +33,9 @@ func (w *Watcher) record(ctx context.Context, cluster fleet.Cluster, seen *triag
 			return nil
 		}
 		t.Cluster.Labels, t.Cluster.PolledAt, t.Patience = cluster.Labels, began, cluster.Patience
+		if t, err = checkIdentity(t, seen); err != nil {
+			return err
+		}
 		result, err = apply(t, seen)
 		return err
 	})
@@ -94,12 +97,19 @@ func (w *Watcher) tracker(tx *store.Tx, name string) (incident.Tracker, error) {
 		return t, err
 	}
 	t.Cluster = cluster
+	if current, watched := w.Fleet.Cluster(name); watched {
+		t.Cluster.Labels = current.Labels // a click may come between a relabelling and the next poll
+	}
 	t.Diagnosis, err = tx.Diagnosis(name)
 	return t, err
 }
 
 func teller(t incident.Tracker) story.Teller {
-	return story.Teller{Tx: t.Tx, Cluster: t.Cluster.Name, Now: t.Now, Channel: t.Config.Route(t.Cluster.Name, t.Cluster.Labels, "").Channel}
+	return story.Teller{
+		Tx: t.Tx, Cluster: t.Cluster.Name, KnownFrom: t.Cluster.KnownFrom, Now: t.Now,
+		Channel: t.Config.Route(t.Cluster.Name, t.Cluster.Labels, "").Channel,
+		Visible: func(channel string) bool { return t.Config.Visible(channel, t.Cluster.Name, t.Cluster.Labels) },
+	}
 }
 
 // Track changes a cluster's incidents in a transaction of its own.

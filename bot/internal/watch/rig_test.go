@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -32,6 +33,8 @@ type rig struct {
 	now     time.Time
 	source  atomic.Pointer[triage.Source]
 	removed string
+	// env, if set, relabels every cluster.
+	env string
 }
 
 func newRig(t *testing.T, s *store.Store, settings string) *rig {
@@ -54,7 +57,7 @@ func (r *rig) Config() *config.Config { return r.config }
 // Cluster labels each cluster with what comes before the dash in its name.
 func (r *rig) Cluster(name string) (fleet.Cluster, bool) {
 	env, _, _ := strings.Cut(name, "-")
-	return fleet.Cluster{Name: name, Labels: map[string]string{"env": env}}, name != r.removed
+	return fleet.Cluster{Name: name, Labels: map[string]string{"env": cmp.Or(r.env, env)}}, name != r.removed
 }
 
 func (r *rig) Read(ctx context.Context, q triage.Query) ([]json.RawMessage, error) {

@@ -33,8 +33,12 @@ func withPlans(seen *triage.Diagnosis, plans []store.PlannedPause) *triage.Diagn
 	d.Findings = slices.Clone(seen.Findings)
 	for i, f := range d.Findings {
 		if p := slices.IndexFunc(plans, func(p store.PlannedPause) bool { return p.Pool == store.PoolPausedIn(&f) }); p >= 0 {
+			planned := "The pause is marked as planned until " + plans[p].Until.Format("2 Jan 15:04 MST") + "."
+			if f.Severity == triage.Blocker {
+				planned += " It is still a blocker."
+			}
 			d.Findings[i].Severity = triage.Note
-			d.Findings[i].Details = append([]string{"The pause is marked as planned until " + plans[p].Until.Format("2 Jan 15:04 MST") + "."}, f.Details...)
+			d.Findings[i].Details = append([]string{planned}, f.Details...)
 		}
 	}
 	sortBySeverity(d.Findings)
