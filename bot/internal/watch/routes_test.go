@@ -1,8 +1,10 @@
 package watch
 
 import (
+	"errors"
 	"testing"
 
+	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/store/storetest"
 	"github.com/upgradebot/upgradebot/triage"
@@ -70,5 +72,32 @@ func TestAChannelThatMayStillSeeAClusterIsToldWhereItWent(t *testing.T) {
 	r.expect(upgrades, "now followed in", "Blocked")
 	if upgrades[1].Channel != "C0NEW" {
 		t.Errorf("the upgrade goes on in %s", upgrades[1].Channel)
+	}
+}
+
+func TestAFixUnderWayFollowsItsClusterToTheNewChannel(t *testing.T) {
+	r := newRig(t, storetest.New(t), twoRoutes+twoAudiences)
+	r.pollFor(1, healthy)
+	progress := func(text string) func(*store.Tx) error {
+		return func(tx *store.Tx) error {
+			return tx.Enqueue(store.Outgoing{Parent: "fix/1", Key: "fix/1/progress", Message: chat.Say(text)})
+		}
+	}
+	storetest.Update(t, r.Store, func(tx *store.Tx) error {
+		return errors.Join(
+			tx.SaveOffer(&store.Offer{ID: "1", Cluster: "prod-east", State: store.OfferWatching, Channel: "C0OLD", Thread: "fix/1"}),
+			tx.Enqueue(store.Outgoing{Key: "fix/1", Channel: "C0OLD", Message: chat.Say("approved")}), progress("watching")(tx))
+	})
+	r.deliver()
+	r.env = "secret"
+	r.pollFor(1, healthy)
+	storetest.Update(t, r.Store, progress("it worked"))
+	parents, replies := r.said("fix")
+	r.expect(parents, "approved")
+	r.expect(replies, "it worked")
+	for _, m := range append(parents, replies...) {
+		if m.Channel != "C0NEW" || m.TS != "" {
+			t.Errorf("%s is in %s, as %q", m.Key, m.Channel, m.TS)
+		}
 	}
 }
