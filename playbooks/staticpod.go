@@ -37,13 +37,17 @@ func (o staticOperand) pod(node string) triage.Ref {
 	return triage.Pods.Ref(o.namespace, o.podPrefix+node)
 }
 
-// statusAsCause returns the operator's resource, so that a rejection of its status leads. It returns nothing where a
-// zero stands beside a revision: the other masters show that the operator can install, so the zero is only an effect.
+// zeroBesideRevision reports an explicit revision of 0 on one master while another has a real one.
+func (o staticOperand) zeroBesideRevision(c *triage.Cluster) bool {
+	operator, _ := o.kind.Get(c, "", "cluster")
+	return operator != nil && slices.ContainsFunc(operator.Status.NodeStatuses, holdsZero) && slices.ContainsFunc(operator.Status.NodeStatuses, hasRevision)
+}
+
+// statusAsCause returns the operator's resource, so that a rejection of its status leads. Where other masters show
+// that the operator can install, a zero is only an effect, and it returns nothing.
 func (o staticOperand) statusAsCause(c *triage.Cluster) []triage.Ref {
-	if operator, _ := o.kind.Get(c, "", "cluster"); operator != nil {
-		if entries := operator.Status.NodeStatuses; slices.ContainsFunc(entries, holdsZero) && slices.ContainsFunc(entries, hasRevision) {
-			return nil
-		}
+	if o.zeroBesideRevision(c) {
+		return nil
 	}
 	return []triage.Ref{o.kind.Ref("", "cluster")}
 }
@@ -60,7 +64,8 @@ Start from the fatal line. A reboot seldom helps: the node starts the same revis
 	Run: func(c *triage.Cluster) []triage.Finding {
 		return slices.Concat(together(staticOperands, func(operand staticOperand) []triage.Finding {
 			troubles := operand.troubles(c)
-			if len(troubles) == 0 {
+			// A deep pass reports the zero before the operator shows trouble, so it must see the zero's cause too.
+			if len(troubles) == 0 && (!c.Deep() || !operand.zeroBesideRevision(c)) {
 				return nil
 			}
 			if broken := brokenStaticPods(c, operand); len(broken) > 0 {
