@@ -1,6 +1,6 @@
 // Package mco plays the machine-config operator and the cluster-version operator on a lab server, so that a pool
-// that is resumed really finishes its upgrade. Nodes update one step at a time, within maxUnavailable. A drain always
-// succeeds, and a node that is broken stays broken.
+// that is resumed really finishes its upgrade. Nodes update within maxUnavailable, by the same separate writes as under
+// the real controllers. The API server decides whether a drain succeeds, and a node that is broken stays broken.
 package mco
 
 import (
@@ -23,29 +23,41 @@ import (
 
 var (
 	nodes           = corev1.SchemeGroupVersion.WithResource("nodes")
+	pods            = corev1.SchemeGroupVersion.WithResource("pods")
 	pools           = mcfgv1.GroupVersion.WithResource("machineconfigpools")
 	nodeSteps       = mcfgv1.GroupVersion.WithResource("machineconfignodes")
 	operators       = configv1.GroupVersion.WithResource("clusteroperators")
 	clusterVersions = configv1.GroupVersion.WithResource("clusterversions")
 )
 
-// Run calls Step at the given pace until the context ends, and then returns nil.
+const stagesPerStep = 2
+
+// Run makes one Step's progress at the given pace, a stage at a time, until the context ends, and then returns nil.
 func Run(ctx context.Context, client dynamic.Interface, pace time.Duration) error {
 	for {
-		if err := Step(ctx, client); err != nil && ctx.Err() == nil {
+		if err := stage(ctx, client); err != nil && ctx.Err() == nil {
 			return err
 		}
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(pace):
+		case <-time.After(pace / stagesPerStep):
 		}
 	}
 }
 
-// Step moves each updating node on by one step, starts the next ones, and reports the result in the pools, the
-// machine-config operator and the ClusterVersion. It writes nothing where nothing can move.
+// Step moves each updating node on by two stages of the eight that its update has, starts the next ones, and reports
+// the result in the pools, the machine-config operator and the ClusterVersion. It changes nothing where nothing can move.
 func Step(ctx context.Context, client dynamic.Interface) error {
+	for range stagesPerStep {
+		if err := stage(ctx, client); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func stage(ctx context.Context, client dynamic.Interface) error {
 	c := &controller{client: client, now: metav1.Now()}
 	allPools, err := list[mcfgv1.MachineConfigPool](ctx, c, pools)
 	if err != nil {
@@ -87,6 +99,12 @@ func typed[T any](object *unstructured.Unstructured) (*T, error) {
 	result := new(T)
 	return result, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, result)
 }
+
+// The field managers of the two programs that update a node.
+const (
+	byController = "machine-config-controller"
+	byDaemon     = "machine-config-daemon"
+)
 
 // A write is a merge patch that a named field manager makes.
 type write struct {

@@ -3,8 +3,10 @@ package mco
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -32,7 +34,11 @@ func selects(pool *mcfgv1.MachineConfigPool, n *corev1.Node) bool {
 	return err == nil && selector.Matches(labels.Set(n.Labels))
 }
 
-// syncPool lets a node that was already told finish, even in a paused pool, as the real operator does.
+// waiting marks the nodes whose turn has not come, so that evicted pods go to updated ones.
+var waiting = corev1.Taint{Key: "UpdateInProgress", Effect: corev1.TaintEffectPreferNoSchedule}
+
+// syncPool lets a node that was already told finish, even in a paused pool, as the real operator does. A node that
+// finishes frees its place only in the next stage, so between two nodes none is chosen.
 func (c *controller) syncPool(ctx context.Context, pool *mcfgv1.MachineConfigPool, members []node) (err error) {
 	target := pool.Spec.Configuration.Name
 	capacity := maxUnavailable(pool, len(members))
@@ -40,15 +46,19 @@ func (c *controller) syncPool(ctx context.Context, pool *mcfgv1.MachineConfigPoo
 		if n.unavailable() || n.failed() {
 			capacity--
 		}
-		if n.updating() && !n.failed() {
+		if n.updating() {
 			err = errors.Join(err, c.advance(ctx, n))
 		}
 	}
+	if pool.Spec.Paused {
+		return errors.Join(err, c.reportPool(ctx, pool, members))
+	}
 	for _, n := range members {
-		if capacity > 0 && !pool.Spec.Paused && n.get("desiredConfig") != target && !n.unavailable() && !n.failed() {
+		if capacity > 0 && n.get("desiredConfig") != target && !n.unavailable() && !n.failed() {
 			capacity--
-			err = errors.Join(err, c.start(ctx, n, target))
+			err = errors.Join(err, c.tell(ctx, n, target))
 		}
+		err = errors.Join(err, c.setTaint(ctx, byController, n, waiting, n.get("desiredConfig") != target))
 	}
 	return errors.Join(err, c.reportPool(ctx, pool, members))
 }
@@ -73,24 +83,49 @@ func (c *controller) reportPool(ctx context.Context, pool *mcfgv1.MachineConfigP
 	if done {
 		status.Configuration = pool.Spec.Configuration
 	}
-	c.setPoolCondition(status, mcfgv1.MachineConfigPoolUpdated, done, "All nodes are updated with "+target)
-	c.setPoolCondition(status, mcfgv1.MachineConfigPoolUpdating, !done && !pool.Spec.Paused, "All nodes are updating to "+target)
+	var updatedMessage, updatingMessage string
+	switch {
+	case done:
+		updatedMessage = "All nodes are updated with MachineConfig " + target
+	case pool.Spec.Paused:
+		updatingMessage = "Pool is paused; will not update to MachineConfig " + target
+	default:
+		updatingMessage = "All nodes are updating to MachineConfig " + target
+	}
+	c.setPoolCondition(status, mcfgv1.MachineConfigPoolUpdated, done, updatedMessage)
+	c.setPoolCondition(status, mcfgv1.MachineConfigPoolUpdating, !done && !pool.Spec.Paused, updatingMessage)
+	if status.DegradedMachineCount = count(node.failed); status.DegradedMachineCount != before.DegradedMachineCount {
+		c.reportFailures(status, members)
+	}
 	if reflect.DeepEqual(before, status) {
 		return nil
 	}
 	status.ObservedGeneration = pool.Generation
-	return c.patchStatus(ctx, write{"machine-config-controller", pools, pool.Name}, status)
+	return c.patchStatus(ctx, write{byController, pools, pool.Name}, status)
+}
+
+func (c *controller) reportFailures(status *mcfgv1.MachineConfigPoolStatus, members []node) {
+	var reports []string
+	for _, n := range members {
+		if n.failed() {
+			reports = append(reports, fmt.Sprintf("Node %s is reporting: %q", n.Name, n.get("reason")))
+		}
+	}
+	c.setPoolCondition(status, mcfgv1.MachineConfigPoolNodeDegraded, len(reports) > 0, strings.Join(reports, ", "))
+	c.setPoolCondition(status, mcfgv1.MachineConfigPoolDegraded, len(reports) > 0, "")
 }
 
 func (c *controller) setPoolCondition(status *mcfgv1.MachineConfigPoolStatus, kind mcfgv1.MachineConfigPoolConditionType, holds bool, message string) {
-	condition := mcfgv1.MachineConfigPoolCondition{Type: kind, Status: corev1.ConditionFalse, LastTransitionTime: c.now}
+	condition := mcfgv1.MachineConfigPoolCondition{Type: kind, Status: corev1.ConditionFalse, Message: message, LastTransitionTime: c.now}
 	if holds {
-		condition.Status, condition.Message = corev1.ConditionTrue, message
+		condition.Status = corev1.ConditionTrue
 	}
 	i := slices.IndexFunc(status.Conditions, func(old mcfgv1.MachineConfigPoolCondition) bool { return old.Type == kind })
 	if i < 0 {
 		status.Conditions = append(status.Conditions, condition)
 	} else if status.Conditions[i].Status != condition.Status {
 		status.Conditions[i] = condition
+	} else {
+		status.Conditions[i].Message = message
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// syncVersion finishes the machine-config operator once the required pools are updated, and one step later the
+// syncVersion finishes the machine-config operator once the required pools are updated, and one stage later the
 // ClusterVersion. Until then both keep what they last said, Degraded included, as the real ones do.
 func (c *controller) syncVersion(ctx context.Context, allPools []*mcfgv1.MachineConfigPool) error {
 	versions, err := list[configv1.ClusterVersion](ctx, c, clusterVersions)
@@ -22,12 +22,12 @@ func (c *controller) syncVersion(ctx context.Context, allPools []*mcfgv1.Machine
 	if err != nil {
 		return err
 	}
-	waiting := slices.DeleteFunc(all, func(o *configv1.ClusterOperator) bool { return done(o, target) })
+	behind := slices.DeleteFunc(all, func(o *configv1.ClusterOperator) bool { return done(o, target) })
 	switch {
-	case len(waiting) == 0:
+	case len(behind) == 0:
 		return c.finishVersion(ctx, version)
-	case len(waiting) == 1 && waiting[0].Name == "machine-config":
-		return c.finishOperator(ctx, waiting[0], target)
+	case len(behind) == 1 && behind[0].Name == "machine-config":
+		return c.finishOperator(ctx, behind[0], target)
 	}
 	return nil
 }

@@ -1,0 +1,3 @@
+package mco
+
+var Stage = stage
