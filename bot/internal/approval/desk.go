@@ -5,8 +5,10 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -38,6 +40,8 @@ type Cluster struct {
 	Diagnose func(context.Context) (*triage.Diagnosis, error)
 }
 
+func (c Cluster) fixCredential() *rest.Config { return cmp.Or(c.Write, c.Read) }
+
 // Slack is what a Desk asks of Slack directly. All that is public goes through the outbox.
 type Slack interface {
 	chat.Directory
@@ -61,6 +65,8 @@ type Options struct {
 type Desk struct {
 	opts Options
 	wake chan struct{}
+	// rights holds, by cluster, the map[right]bool of its last poll.
+	rights sync.Map
 }
 
 // New returns a Desk. Nothing is applied until it is [Desk.Run].

@@ -51,7 +51,7 @@ func (f found) cluster(source config.ClusterSource) Cluster {
 	maps.Copy(c.Labels, f.labels)
 	maps.Copy(c.Labels, source.Labels)
 	c.Read, c.Err = f.read.restConfig()
-	c.Read, c.Fix, c.TwoCredentials = withDeadlines(c.Read), c.Read, f.fix != nil
+	c.Read, c.Fix, c.TwoCredentials = WithDeadlines(c.Read), c.Read, f.fix != nil
 	if f.fix != nil && c.Err == nil {
 		if c.Fix, c.FixErr = f.fix.restConfig(); c.FixErr != nil {
 			c.FixErr = fmt.Errorf("the credential for fixes: %w", c.FixErr)

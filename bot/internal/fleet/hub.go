@@ -49,7 +49,7 @@ func coreClient(way access) (*rest.RESTClient, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg = withDeadlines(cfg)
+	cfg = WithDeadlines(cfg)
 	cfg.APIPath, cfg.GroupVersion, cfg.NegotiatedSerializer, cfg.QPS = "/api", &corev1.SchemeGroupVersion, scheme.Codecs.WithoutConversion(), -1
 	return rest.RESTClientFor(cfg)
 }

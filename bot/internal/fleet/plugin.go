@@ -10,10 +10,10 @@ import (
 // maxWaiting bounds the requests that a hung plugin can leave behind.
 const maxWaiting = 64
 
-// withDeadlines makes requests end with their context even while an exec plugin
+// WithDeadlines makes requests end with their context even while an exec plugin
 // hangs. client-go waits on one for ever, and its cluster would go silent
 // instead of being reported as unreadable.
-func withDeadlines(cfg *rest.Config) *rest.Config {
+func WithDeadlines(cfg *rest.Config) *rest.Config {
 	if cfg == nil || cfg.ExecProvider == nil {
 		return cfg
 	}
