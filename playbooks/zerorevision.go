@@ -19,7 +19,7 @@ An absent currentRevision, a release without the rule, and a new master or an in
 
 Mend the pod first: the deadlock clears by itself once every node has a revision. Never remove an entry of nodeStatuses: the operator may then reinstall a healthy member.`,
 	Reads: staticReads,
-	Fixes: []*triage.FixKind{fixes.RepairStatus},
+	Fixes: []*triage.FixKind{fixes.LiftStatusRule},
 	Ahead: each(staticOperands, func(o staticOperand) triage.EarlyRead { return o.kind.Early("", "cluster") }),
 	Run: func(c *triage.Cluster) []triage.Finding {
 		return slices.Concat(together(staticOperands, func(operand staticOperand) []triage.Finding {
@@ -72,7 +72,7 @@ func deadlock(c *triage.Cluster, operand staticOperand, operator *triage.StaticP
 	for _, s := range symptomsOf(c, operand.operator) {
 		f.Since = earliest(f.Since, s.Since)
 	}
-	f.Fixes = fixes.OfferStatusRepair(c, operand.kind)
+	f.Fixes = fixes.OfferLiftStatusRule(c, operand.kind)
 	return []triage.Finding{f}
 }
 

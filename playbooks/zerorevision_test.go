@@ -11,7 +11,7 @@ func TestZeroRevision(t *testing.T) {
 	const zero, seven = "currentRevision: 0", "currentRevision: 7"
 	newMaster := waitingOn("etcd").Progressing("etcd", "NodeInstaller", "", 2*minute).Revisions(triage.Etcds, 7, seven, seven, zero)
 	newMaster.Node("master-2").CreationTimestamp = newMaster.Ago(4 * minute)
-	const offered = "repair-status dangerous"
+	const offered = "lift-status-rule dangerous"
 	replaced := func(third string) *scenario.Cluster {
 		return waitingOn("etcd").Progressing("etcd", "NodeInstaller", "", hour).Revisions(triage.Etcds, 8, seven, seven, third)
 	}

@@ -15,7 +15,7 @@ type Risk string
 const (
 	Routine    Risk = "routine"    // lets through what somebody already asked for
 	Disruptive Risk = "disruptive" // starts reboots or an update that were being held
-	Dangerous  Risk = "dangerous"  // touches etcd status or a leader lock
+	Dangerous  Risk = "dangerous"  // touches etcd's CRD or a leader lock
 )
 
 // A FixKind describes one sort of fix. The catalogue, and the roles and admission policy in deploy/, are derived from it.
@@ -73,6 +73,9 @@ type Fix struct {
 
 // Obstacle says why the fix must not be applied, or "" if it may be.
 func (f *Fix) Obstacle(allowGitOps bool) string {
+	if reason := Withdrawn(f.ID); reason != "" {
+		return reason
+	}
 	if allowGitOps && f.GovernedBy != "" {
 		return ""
 	}

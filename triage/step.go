@@ -32,6 +32,11 @@ const (
 	Patch  Verb = "patch"
 	Delete Verb = "delete"
 	Evict  Verb = "evict" // unlike Delete, it honours a pod's disruption budget
+
+	// LiftRule takes [StatusRule] out of the CRD of its target, and waits until the target shows Done.
+	// It is a fix's first step, and RestoreRule, which puts the rule back, is then the second and last.
+	LiftRule    Verb = "lift-rule"
+	RestoreRule Verb = "restore-rule"
 )
 
 // A Target is one object. Its UID tells it from a later object of the same name.

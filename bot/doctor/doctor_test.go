@@ -133,7 +133,7 @@ func TestEachFaultOfAClusterHasItsRemedy(t *testing.T) {
 	in.grant(s, "reader", read)
 	in.grant(s, "nosy", read, rbac.Role{Rules: []rbacv1.PolicyRule{kube.ReadEverything}})
 	in.grant(s, "writer", append(fixRoles("resume-pool"), read)...)
-	in.grant(s, "repairer", fixRoles("resume-pool", "repair-status")...)
+	in.grant(s, "repairer", fixRoles("resume-pool", "lift-status-rule")...)
 	in.kubeconfig("admin", s.Config())
 	expired, err := s.Expired()
 	must(t, err)

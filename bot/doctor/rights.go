@@ -23,6 +23,7 @@ var neverNeeded = []right{
 	{Verb: "delete", Group: "policy", Resource: "poddisruptionbudgets"},
 	{Verb: "create", Group: "machineconfiguration.openshift.io", Resource: "machineconfigs"},
 	{Verb: "patch", Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"},
+	{Verb: "patch", Group: "operator.openshift.io", Resource: "etcds", Subresource: "status", Name: "cluster"},
 	{Verb: "create", Group: "rbac.authorization.k8s.io", Resource: "clusterrolebindings"},
 }
 
@@ -83,6 +84,12 @@ func (c clusterCheck) checkReads(reader *credential) {
 // splitFixes tells the fixes that someone may approve on this cluster from the rest.
 func (c clusterCheck) splitFixes() (offered, withheld []*triage.FixKind) {
 	for _, fix := range rbac.Fixes(c.playbooks) {
+		if triage.Withdrawn(fix.ID) != "" {
+			if slices.Contains(c.cfg.Fixes.AllowDangerous, fix.ID) {
+				c.warn("fixes.allowDangerous names "+fix.ID+", which is withdrawn", "take it out, and empty its role with "+apply(rbac.Fix(fix)))
+			}
+			continue
+		}
 		risks := []triage.Risk{fix.Risk}
 		if fix.Risk == triage.Disruptive {
 			risks = append(risks, triage.Routine) // a kind's risk is the highest that it can have

@@ -40,6 +40,9 @@ Exit code 0: it worked, or is still under way when --wait ends. 1: refused, did 
 			return fixIDs(), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && triage.Withdrawn(args[0]) != "" {
+				return exitForFix(remedy.Refuse("%s Nothing was changed.", triage.Withdrawn(args[0])))
+			}
 			if err := connectSession(cmd, &flags, &session); err != nil {
 				return err
 			}
@@ -53,7 +56,7 @@ Exit code 0: it worked, or is still under way when --wait ends. 1: refused, did 
 	cmd.Flags().BoolVar(&session.DryRun, "dry-run", false, "show the server's dry run and change nothing")
 	cmd.Flags().BoolVarP(&session.Yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&session.Undo, "undo", false, "take back the last such fix in the journal")
-	cmd.Flags().BoolVar(&session.AllowDangerous, "allow-dangerous", false, "allow a fix that touches etcd status or a leader lock")
+	cmd.Flags().BoolVar(&session.AllowDangerous, "allow-dangerous", false, "allow a fix that touches etcd's CRD or a leader lock")
 	cmd.Flags().BoolVar(&session.AllowGitOps, "allow-gitops", false, "change a field that Argo CD, Flux or an ACM policy governs")
 	cmd.Flags().DurationVar(&session.Wait, "wait", 15*time.Second, "how long to watch for the outcome")
 	cmd.Flags().StringVar((*string)(&session.Journal), "journal", string(fixer.DefaultJournal()), "the `file` that records each fix before it is written")
@@ -65,7 +68,7 @@ func connectSession(cmd *cobra.Command, flags *diagnoseFlags, session *fixer.Ses
 	if err != nil {
 		return err
 	}
-	session.In, session.Out = cmd.InOrStdin(), cmd.OutOrStdout()
+	session.In, session.Out, session.Flags = cmd.InOrStdin(), cmd.OutOrStdout(), flags.kube.clusterFlags()
 	session.Diagnose = func(context.Context) (*triage.Diagnosis, error) {
 		d, err := flags.diagnose(cmd, nil)
 		if err != nil {
@@ -81,7 +84,7 @@ func knownFix(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 && (cmd.Flags().Changed("yes") || cmd.Flags().Changed("undo")) {
 		return fmt.Errorf("name the fix, one of %s", strings.Join(fixIDs(), ", "))
 	}
-	if len(args) > 0 && !slices.Contains(fixIDs(), args[0]) {
+	if len(args) > 0 && !slices.Contains(fixIDs(), args[0]) && triage.Withdrawn(args[0]) == "" {
 		return fmt.Errorf("there is no fix %q; want one of %s", args[0], strings.Join(fixIDs(), ", "))
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -101,22 +100,4 @@ func TestFixIsRefused(t *testing.T) {
 		f.journal = filepath.Join(f.kubeconfig, "not-a-folder")
 		f.run("", "resume-pool master --yes", exitBlocked, "the journal cannot be written", 0)
 	})
-}
-
-func TestFixFinishesARepairThatWasCutOff(t *testing.T) {
-	var writes atomic.Int64
-	f := newFixTerminal(t, scenario.EtcdDeadlock(time.Now()), func(e *kube.Exchange) {
-		if e.Step() == "write" && writes.Add(1) == 1 {
-			e.Forward()
-			e.Lose()
-		}
-	}, "patch")
-	f.run("", "repair-status cluster --yes", exitBlocked, "--allow-dangerous", 0)
-	f.run("", "repair-status cluster --yes --allow-dangerous", exitUnknown, "run the same command again", 1)
-	journal, err := os.ReadFile(f.journal)
-	if err := errors.Join(err, os.WriteFile(f.journal, append(journal, `{"at":"torn`...), 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	f.run("", "repair-status cluster --yes --allow-dangerous", exitOK, "This one finishes it", 3)
-	f.run("", "repair-status cluster --yes --allow-dangerous", exitBlocked, "No finding", 3)
 }

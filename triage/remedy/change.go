@@ -13,10 +13,38 @@ type Change struct {
 	Field  string `json:"field"`
 	Before string `json:"before"`
 	After  string `json:"after"`
+	// Step labels the change, in a fix of several steps.
+	Step string `json:"step,omitempty"`
 }
 
 // String returns "spec.paused: true → false".
 func (c Change) String() string { return fmt.Sprintf("%s: %s → %s", c.Field, c.Before, c.After) }
+
+// Describe returns a line for each change, beneath a heading for each step that has a label.
+func Describe(changes []Change) []string {
+	var lines []string
+	for i, change := range changes {
+		if change.Step == "" {
+			lines = append(lines, change.String())
+			continue
+		}
+		if i == 0 || changes[i-1].Step != change.Step {
+			lines = append(lines, change.Step+":")
+		}
+		lines = append(lines, "  "+change.String())
+	}
+	return lines
+}
+
+func changesOf(step triage.Step, before, after object) []Change {
+	switch step.Verb {
+	case triage.Patch:
+		return difference(before, after)
+	case triage.Evict:
+		return []Change{{Field: step.Target.Ref().String(), Before: "present", After: "evicted"}}
+	}
+	return []Change{{Field: step.Target.Ref().String(), Before: "present", After: "deleted"}}
+}
 
 // bookkeeping is what the server changes on every write.
 var bookkeeping = []string{"metadata.managedFields", "metadata.resourceVersion", "metadata.generation"}
@@ -49,7 +77,7 @@ func parts(node any) map[string]any {
 		return fields
 	}
 	list, _ := node.([]any)
-	for _, key := range []string{"nodeName", "type"} {
+	for _, key := range []string{"nodeName", "type", "name", "rule"} {
 		entries := map[string]any{}
 		for _, entry := range list {
 			if name, ok := child(entry, key).(string); ok {

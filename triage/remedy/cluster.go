@@ -75,15 +75,10 @@ func (c *Cluster) get(ctx context.Context, target triage.Target) (object, error)
 
 func (c *Cluster) dryRun(ctx context.Context, step triage.Step, target object) ([]Change, error) {
 	result, err := c.send(ctx, step, target, []string{metav1.DryRunAll})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, answer(err)
-	case step.Verb == triage.Patch:
-		return difference(target, result), nil
-	case step.Verb == triage.Evict:
-		return []Change{{Field: step.Target.Ref().String(), Before: "present", After: "evicted"}}, nil
 	}
-	return []Change{{Field: step.Target.Ref().String(), Before: "present", After: "deleted"}}, nil
+	return changesOf(step, target, result), nil
 }
 
 func (c *Cluster) write(ctx context.Context, step triage.Step, target object, deadline time.Time) error {

@@ -57,11 +57,15 @@ type Entry struct {
 
 func (j *Job) step() triage.Step { return j.Fix.Steps[j.Position.Step] }
 
-// record outlives a cancelled context: a process that is stopping must still say what it wrote.
 func (j *Job) record(ctx context.Context, e Entry, then Position) error {
+	return j.recordStep(ctx, j.Position.Step, e, then)
+}
+
+// recordStep outlives a cancelled context: a process that is stopping must still say what it wrote.
+func (j *Job) recordStep(ctx context.Context, step int, e Entry, then Position) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 	defer cancel()
-	e.Step, e.Position = j.Position.Step+1, then
+	e.Step, e.Position = step+1, then
 	if err := j.Keeper.Record(ctx, e); err != nil {
 		return fmt.Errorf("cannot write the audit record: %w", err)
 	}
@@ -95,8 +99,14 @@ func (j *Job) allowed(ctx context.Context) error {
 	return j.Keeper.Allow(ctx)
 }
 
-// Remaining returns the commands that finish a half-applied fix by hand.
+// Remaining returns the commands that finish a half-applied fix by hand. A withdrawn fix has none.
 func Remaining(fix *triage.Fix, at Position) []string {
+	if triage.Withdrawn(fix.ID) != "" {
+		return nil
+	}
+	if Lifts(fix) && at.InDoubt() {
+		at.Step = 1 // the rule may be out
+	}
 	var commands []string
 	for _, step := range fix.Steps[at.Step:] {
 		if at.Step > 0 {

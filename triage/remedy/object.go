@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -81,11 +82,10 @@ func indexOf(list []any, element string) int {
 	})
 }
 
-// mergePatch makes the edits, for this version of the object only. A merge patch replaces a list whole, so a list
-// that is edited goes with all its other entries as they were read.
-func (o object) mergePatch(edits []triage.Edit) map[string]any {
-	edited := runtime.DeepCopyJSON(o)
-	patch := map[string]any{"metadata": map[string]any{"uid": o.text("metadata", "uid"), "resourceVersion": o.version()}}
+// edited returns a copy with the edits made.
+func (o object) edited(edits []triage.Edit) object {
+	edited := map[string]any{}
+	maps.Copy(edited, runtime.DeepCopyJSON(o))
 	for _, edit := range edits {
 		if edit.IfAbsent && o.value(edit.Path) != triage.Null {
 			continue
@@ -93,6 +93,16 @@ func (o object) mergePatch(edits []triage.Edit) map[string]any {
 		var to any
 		_ = json.Unmarshal([]byte(edit.To), &to) // a Value is JSON
 		assign(edited, edit.Path, to)
+	}
+	return edited
+}
+
+// mergePatch makes the edits, for this version of the object only. A merge patch replaces a list whole, so a list
+// that is edited goes with all its other entries as they were read.
+func (o object) mergePatch(edits []triage.Edit) map[string]any {
+	edited := o.edited(edits)
+	patch := map[string]any{"metadata": map[string]any{"uid": o.text("metadata", "uid"), "resourceVersion": o.version()}}
+	for _, edit := range edits {
 		outer := edit.Path
 		if i := slices.IndexFunc(outer, isEntry); i >= 0 {
 			outer = outer[:i]

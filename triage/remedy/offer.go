@@ -18,7 +18,7 @@ func Confirm(d *triage.Diagnosis, finding string, fix *triage.Fix, allowGitOps b
 			switch {
 			case f.Key != finding || fresh.ID != fix.ID || fresh.Subject != fix.Subject || fresh.Title != fix.Title:
 			case fresh.Obstacle(allowGitOps) != "":
-				return Refuse("%s", fresh.Withheld)
+				return Refuse("%s", fresh.Obstacle(allowGitOps))
 			case fresh.Fingerprint() == fix.Fingerprint():
 				return nil
 			default:

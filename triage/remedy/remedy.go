@@ -44,7 +44,7 @@ type Keeper interface {
 	Allow(ctx context.Context) error
 	// Confirm diagnoses the cluster again, and returns a [Refusal] unless the fix is still on offer. See [Confirm].
 	Confirm(ctx context.Context) error
-	// Record stores an entry for good. If it fails, nothing more is written.
+	// Record stores an entry for good. If it fails, nothing more is written, except to put a lifted rule back.
 	Record(ctx context.Context, e Entry) error
 }
 
@@ -63,6 +63,12 @@ func Refuse(format string, args ...any) error { return &Refusal{Reason: fmt.Spri
 // Apply takes a job from wherever it stands to its last step. After an error that is no [Refusal], or a crash, it is
 // safe to call again with the Position last recorded.
 func (c *Cluster) Apply(ctx context.Context, job *Job) error {
+	if err := refuseWithdrawn(&job.Fix); err != nil {
+		return err
+	}
+	if Lifts(&job.Fix) {
+		return c.applyLift(ctx, job)
+	}
 	if err := c.checkIdentity(ctx, &job.Fix); err != nil {
 		return err
 	}
@@ -116,11 +122,11 @@ func (c *Cluster) takeStep(ctx context.Context, job *Job) error {
 	if err := job.inTime(); err != nil {
 		return err
 	}
-	return c.writeOnRecord(ctx, job, target, changes)
+	return c.writeOnRecord(ctx, job, target, changes, func() error { return c.write(ctx, step, target, job.deadline()) })
 }
 
 // writeOnRecord journals a write, makes it, and journals what became of it, if that is known.
-func (c *Cluster) writeOnRecord(ctx context.Context, job *Job, target object, changes []Change) error {
+func (c *Cluster) writeOnRecord(ctx context.Context, job *Job, target object, changes []Change, write func() error) error {
 	before := job.Position
 	if err := job.record(ctx, Entry{Stage: Writing, Changes: changes}, before.sending(target)); err != nil {
 		return err
@@ -130,7 +136,7 @@ func (c *Cluster) writeOnRecord(ctx context.Context, job *Job, target object, ch
 		err = job.allowed(ctx)
 	}
 	if err == nil {
-		err = c.write(ctx, job.step(), target, job.deadline())
+		err = write()
 	}
 	switch {
 	case err == nil:
@@ -165,21 +171,11 @@ func (c *Cluster) settleDoubt(ctx context.Context, job *Job) error {
 		"It may have been written and put back, so it is not repeated.", step.Target.Ref())
 }
 
-// Preview returns what the server says the first step would change. It changes nothing.
-func (c *Cluster) Preview(ctx context.Context, fix *triage.Fix) ([]Change, error) {
-	if err := c.checkIdentity(ctx, fix); err != nil {
-		return nil, err
+func refuseWithdrawn(fix *triage.Fix) error {
+	if reason := triage.Withdrawn(fix.ID); reason != "" {
+		return Refuse("%s", reason)
 	}
-	for conflicts := 0; ; conflicts++ {
-		target, err := c.firstTarget(ctx, fix)
-		if err != nil {
-			return nil, err
-		}
-		changes, err := c.dryRun(ctx, fix.Steps[0], target)
-		if !errors.Is(err, errChanged) || conflicts == conflictRetries {
-			return changes, err
-		}
-	}
+	return nil
 }
 
 func (c *Cluster) firstTarget(ctx context.Context, fix *triage.Fix) (object, error) {

@@ -31,15 +31,19 @@ func (w worker) apply(ctx context.Context, offer *store.Offer) error {
 	case err == nil:
 		return w.beginWatch(ctx, cluster, offer)
 	case errors.As(err, &refusal):
-		return w.end(ctx, offer, stopped(job.Position, refusal), refusal.Reason)
+		return w.end(ctx, offer, stopped(job, refusal), refusal.Reason)
 	case ctx.Err() != nil || errors.Is(err, store.ErrLeaseLost):
 		return err
+	case remedy.Lifts(&job.Fix) && job.Position.Begun() && !job.Expired():
+		return errors.Join(err, w.report(ctx, offer, "Held up, and trying again: "+cause(err)))
+	case remedy.Lifts(&job.Fix) && job.Position.Begun():
+		return w.end(ctx, offer, store.AuditFailed, "The bot looks each minute for a rule that is still out, and puts it back. The last try ended with: "+cause(err))
 	case !job.Expired():
 		return errors.Join(err, w.report(ctx, offer, "Held up, and trying again until the approval lapses: "+cause(err)))
 	case job.Position.InDoubt():
 		return w.end(ctx, offer, store.AuditFailed, "Whether the last write arrived cannot be told, so look at the cluster: "+cause(err))
 	}
-	return w.end(ctx, offer, stopped(job.Position, &remedy.Refusal{Lapsed: true}), "The approval lapsed before it could be applied: "+cause(err))
+	return w.end(ctx, offer, stopped(job, &remedy.Refusal{Lapsed: true}), "The approval lapsed before it could be applied: "+cause(err))
 }
 
 func (w worker) reach(offer *store.Offer) (Cluster, *remedy.Cluster, error) {
@@ -51,9 +55,12 @@ func (w worker) reach(offer *store.Offer) (Cluster, *remedy.Cluster, error) {
 	return cluster, server, err
 }
 
-// stopped names the end of a job that was refused. Only a failure can have left a change behind.
-func stopped(at remedy.Position, refusal *remedy.Refusal) store.AuditAction {
-	switch {
+// stopped names the end of a job that was refused. Only a failure can have left a change behind: a lift
+// that did not work has put its rule back.
+func stopped(job *remedy.Job, refusal *remedy.Refusal) store.AuditAction {
+	switch at := job.Position; {
+	case remedy.Lifts(&job.Fix) && at.Step == len(job.Fix.Steps):
+		return store.AuditDidNotWork
 	case at.Step > 0, at.InDoubt() && !refusal.Lapsed:
 		return store.AuditFailed
 	case refusal.Lapsed:

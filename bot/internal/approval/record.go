@@ -7,6 +7,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
 )
 
@@ -34,7 +35,7 @@ func (d *Desk) save(tx *store.Tx, offer *store.Offer) error {
 		return err
 	}
 	cluster, _ := d.opts.Cluster(offer.Cluster)
-	message := progressMessage(offer, d.policy(cluster, &offer.Fix))
+	message := progressMessage(shown(offer), d.policy(cluster, &offer.Fix))
 	if undoable(offer) {
 		undo, err := tx.Offer(offer.UndoneBy)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
@@ -45,6 +46,16 @@ func (d *Desk) save(tx *store.Tx, offer *store.Offer) error {
 		}
 	}
 	return post(tx, offer, "progress", message)
+}
+
+// shown leaves out the command and the promise of a withdrawn fix. The store keeps both.
+func shown(offer *store.Offer) *store.Offer {
+	if triage.Withdrawn(offer.Fix.ID) == "" {
+		return offer
+	}
+	bare := *offer
+	bare.Fix.Command, bare.Fix.Effect, bare.Changes = "", "", nil
+	return &bare
 }
 
 func undoable(offer *store.Offer) bool {

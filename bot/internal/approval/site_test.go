@@ -28,9 +28,9 @@ import (
 
 const (
 	resume = "Resume master pool"
-	repair = "Repair Etcd status"
+	repair = "Lift Etcd status rule"
 
-	allowRepair = "fixes: {allowDangerous: [repair-status]}"
+	allowRepair = "fixes: {allowDangerous: [lift-status-rule]}"
 	// The bot polls with an identity that cannot write, and fixes with a second.
 	clusters = "clusters: [{name: prod-east, labels: {env: prod}, kubeconfig: prod-east.kubeconfig, fix: {tokenFile: fix-token}}]\n"
 )

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/triage"
 )
 
 const (
@@ -73,6 +74,12 @@ func (w worker) follow(ctx context.Context, id string) {
 }
 
 func (w worker) advance(ctx context.Context, offer *store.Offer) (pause time.Duration, err error) {
+	if reason := triage.Withdrawn(offer.Fix.ID); reason != "" && offer.Outcome == "" {
+		if offer.Position.Begun() {
+			return 0, w.end(ctx, offer, store.AuditFailed, reason+" Nothing more was written.")
+		}
+		return 0, w.end(ctx, offer, store.AuditRefused, reason)
+	}
 	switch offer.State {
 	case store.OfferSeconding:
 		return lookEvery, w.awaitSecond(ctx, offer)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -64,14 +65,25 @@ func readRules(resources []triage.Resource) []rbacv1.PolicyRule {
 	return rules
 }
 
-// Fixes returns each fix that the playbooks may offer, by id.
+// Fixes returns each fix that the playbooks may offer, and each that is withdrawn, by id.
 func Fixes(playbooks []*triage.Playbook) []*triage.FixKind {
 	var fixes []*triage.FixKind
 	for _, playbook := range playbooks {
 		fixes = append(fixes, playbook.Fixes...)
 	}
+	for _, id := range triage.WithdrawnFixes() {
+		fixes = append(fixes, withdrawn(id))
+	}
 	slices.SortFunc(fixes, func(a, b *triage.FixKind) int { return cmp.Compare(a.ID, b.ID) })
 	return slices.Compact(fixes)
+}
+
+// withdrawn keeps a fix's roles, empty, so that applying them takes the old rights away.
+func withdrawn(id string) *triage.FixKind {
+	return &triage.FixKind{
+		ID: id, Doc: "These roles grant nothing. " + triage.Withdrawn(id), Risk: triage.Dangerous,
+		Rules: []rbacv1.PolicyRule{}, NamespaceRules: map[string][]rbacv1.PolicyRule{metav1.NamespaceDefault: {}},
+	}
 }
 
 // Fix returns the role that applying one fix needs.

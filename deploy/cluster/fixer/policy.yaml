@@ -120,135 +120,98 @@ spec: {policyName: upgradebot-update-configmaps, validationActions: [Deny]}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
-metadata: {name: upgradebot-update-etcds-status}
+metadata: {name: upgradebot-update-customresourcedefinitions}
 spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - {apiGroups: ["operator.openshift.io"], apiVersions: ["*"], resources: ["etcds/status"], operations: [UPDATE]}
+      - {apiGroups: ["apiextensions.k8s.io"], apiVersions: ["*"], resources: ["customresourcedefinitions"], operations: [UPDATE]}
   matchConditions:
     - name: is-upgradebot
       expression: request.userInfo.username.startsWith("system:serviceaccount:upgradebot:")
   validations:
-    - message: "upgradebot may change only status.nodeStatuses"
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
       expression: >-
         [dyn(object)].all(now, [dyn(oldObject)].all(was,
-        now.all(k, k in ["status", "metadata"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["status", "metadata"] || k in now)))
-    - message: "upgradebot may change only status.nodeStatuses"
+        now.all(k, k in ["metadata", "spec"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["metadata", "spec"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
       expression: >-
-        [dyn(object).?metadata.orValue({})].all(now, [dyn(oldObject).?metadata.orValue({})].all(was,
-        now.all(k, k in ["generation", "managedFields", "resourceVersion"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["generation", "managedFields", "resourceVersion"] || k in now)))
-    - message: "upgradebot may change only status.nodeStatuses"
+        [dyn(object).metadata].all(now, [dyn(oldObject).metadata].all(was,
+        now.all(k, k in ["generation", "managedFields", "resourceVersion", "annotations"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["generation", "managedFields", "resourceVersion", "annotations"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
       expression: >-
-        [dyn(object).?status.orValue({})].all(now, [dyn(oldObject).?status.orValue({})].all(was,
+        [dyn(object).metadata.?annotations.orValue({})].all(now, [dyn(oldObject).metadata.?annotations.orValue({})].all(was,
+        now.all(k, k in ["upgradebot.io/lifted-status-rule"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["upgradebot.io/lifted-status-rule"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec].all(now, [dyn(oldObject).spec].all(was,
+        now.all(k, k in ["versions"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["versions"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        dyn(object).spec.versions.map(v, v.name) ==
+        dyn(oldObject).spec.versions.map(v, v.name)
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        dyn(object).spec.versions.filter(v, v.name != "v1") ==
+        dyn(oldObject).spec.versions.filter(v, v.name != "v1")
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0]].all(now, [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0]].all(was,
+        now.all(k, k in ["schema"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["schema"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema].all(now, [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema].all(was,
+        now.all(k, k in ["openAPIV3Schema"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["openAPIV3Schema"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema].all(now, [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema].all(was,
+        now.all(k, k in ["properties"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["properties"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties].all(now, [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties].all(was,
+        now.all(k, k in ["status"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["status"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status].all(now, [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status].all(was,
+        now.all(k, k in ["properties"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["properties"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties].all(now, [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties].all(was,
         now.all(k, k in ["nodeStatuses"] || k in was && now[k] == was[k]) &&
         was.all(k, k in ["nodeStatuses"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties.nodeStatuses].all(now, [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties.nodeStatuses].all(was,
+        now.all(k, k in ["items"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["items"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties.nodeStatuses.items].all(now, [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties.nodeStatuses.items].all(was,
+        now.all(k, k in ["x-kubernetes-validations"] || k in was && now[k] == was[k]) &&
+        was.all(k, k in ["x-kubernetes-validations"] || k in now)))
+    - message: "upgradebot may change only the rule that currentRevision cannot be unset, and its own annotation"
+      expression: >-
+        dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties.nodeStatuses.items[?"x-kubernetes-validations"].orValue([]).filter(r, r != {"fieldPath":".currentRevision","message":"cannot be unset once set","rule":"has(self.currentRevision) || !has(oldSelf.currentRevision)"}) ==
+        dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties.nodeStatuses.items[?"x-kubernetes-validations"].orValue([]).filter(r, r != {"fieldPath":".currentRevision","message":"cannot be unset once set","rule":"has(self.currentRevision) || !has(oldSelf.currentRevision)"})
+    - message: "upgradebot may leave the rule out only while its annotation says so, and may add it only once"
+      expression: >-
+        [dyn(object).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties.nodeStatuses.items[?"x-kubernetes-validations"].orValue([]).filter(r, r == {"fieldPath":".currentRevision","message":"cannot be unset once set","rule":"has(self.currentRevision) || !has(oldSelf.currentRevision)"}).size()].all(now,
+        [dyn(oldObject).spec.versions.filter(v, v.name == "v1")[0].schema.openAPIV3Schema.properties.status.properties.nodeStatuses.items[?"x-kubernetes-validations"].orValue([]).filter(r, r == {"fieldPath":".currentRevision","message":"cannot be unset once set","rule":"has(self.currentRevision) || !has(oldSelf.currentRevision)"}).size()].all(was,
+        now == 1 || now > 1 && now == was || now == 0 && "upgradebot.io/lifted-status-rule" in dyn(object).metadata.?annotations.orValue({})))
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
-metadata: {name: upgradebot-update-etcds-status}
-spec: {policyName: upgradebot-update-etcds-status, validationActions: [Deny]}
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: upgradebot-update-kubeapiservers-status}
-spec:
-  failurePolicy: Fail
-  matchConstraints:
-    resourceRules:
-      - {apiGroups: ["operator.openshift.io"], apiVersions: ["*"], resources: ["kubeapiservers/status"], operations: [UPDATE]}
-  matchConditions:
-    - name: is-upgradebot
-      expression: request.userInfo.username.startsWith("system:serviceaccount:upgradebot:")
-  validations:
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object)].all(now, [dyn(oldObject)].all(was,
-        now.all(k, k in ["status", "metadata"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["status", "metadata"] || k in now)))
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object).?metadata.orValue({})].all(now, [dyn(oldObject).?metadata.orValue({})].all(was,
-        now.all(k, k in ["generation", "managedFields", "resourceVersion"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["generation", "managedFields", "resourceVersion"] || k in now)))
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object).?status.orValue({})].all(now, [dyn(oldObject).?status.orValue({})].all(was,
-        now.all(k, k in ["nodeStatuses"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["nodeStatuses"] || k in now)))
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: upgradebot-update-kubeapiservers-status}
-spec: {policyName: upgradebot-update-kubeapiservers-status, validationActions: [Deny]}
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: upgradebot-update-kubecontrollermanagers-status}
-spec:
-  failurePolicy: Fail
-  matchConstraints:
-    resourceRules:
-      - {apiGroups: ["operator.openshift.io"], apiVersions: ["*"], resources: ["kubecontrollermanagers/status"], operations: [UPDATE]}
-  matchConditions:
-    - name: is-upgradebot
-      expression: request.userInfo.username.startsWith("system:serviceaccount:upgradebot:")
-  validations:
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object)].all(now, [dyn(oldObject)].all(was,
-        now.all(k, k in ["status", "metadata"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["status", "metadata"] || k in now)))
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object).?metadata.orValue({})].all(now, [dyn(oldObject).?metadata.orValue({})].all(was,
-        now.all(k, k in ["generation", "managedFields", "resourceVersion"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["generation", "managedFields", "resourceVersion"] || k in now)))
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object).?status.orValue({})].all(now, [dyn(oldObject).?status.orValue({})].all(was,
-        now.all(k, k in ["nodeStatuses"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["nodeStatuses"] || k in now)))
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: upgradebot-update-kubecontrollermanagers-status}
-spec: {policyName: upgradebot-update-kubecontrollermanagers-status, validationActions: [Deny]}
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: upgradebot-update-kubeschedulers-status}
-spec:
-  failurePolicy: Fail
-  matchConstraints:
-    resourceRules:
-      - {apiGroups: ["operator.openshift.io"], apiVersions: ["*"], resources: ["kubeschedulers/status"], operations: [UPDATE]}
-  matchConditions:
-    - name: is-upgradebot
-      expression: request.userInfo.username.startsWith("system:serviceaccount:upgradebot:")
-  validations:
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object)].all(now, [dyn(oldObject)].all(was,
-        now.all(k, k in ["status", "metadata"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["status", "metadata"] || k in now)))
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object).?metadata.orValue({})].all(now, [dyn(oldObject).?metadata.orValue({})].all(was,
-        now.all(k, k in ["generation", "managedFields", "resourceVersion"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["generation", "managedFields", "resourceVersion"] || k in now)))
-    - message: "upgradebot may change only status.nodeStatuses"
-      expression: >-
-        [dyn(object).?status.orValue({})].all(now, [dyn(oldObject).?status.orValue({})].all(was,
-        now.all(k, k in ["nodeStatuses"] || k in was && now[k] == was[k]) &&
-        was.all(k, k in ["nodeStatuses"] || k in now)))
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: upgradebot-update-kubeschedulers-status}
-spec: {policyName: upgradebot-update-kubeschedulers-status, validationActions: [Deny]}
+metadata: {name: upgradebot-update-customresourcedefinitions}
+spec: {policyName: upgradebot-update-customresourcedefinitions, validationActions: [Deny]}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -61,7 +61,7 @@ var (
 	uncordon = offerer{kind: fixes.UncordonNode, offer: func(c *triage.Cluster) []triage.Fix { return fixes.OfferUncordon(c, "worker-1") }}
 	cancel   = offerer{kind: fixes.CancelUpdate, offer: fixes.OfferCancelUpdate}
 	ack      = offerer{kind: fixes.AckAdminGate, offer: func(c *triage.Cluster) []triage.Fix { return fixes.OfferAdminAck(c, gate, gateText) }}
-	repair   = offerer{kind: fixes.RepairStatus, offer: func(c *triage.Cluster) []triage.Fix { return fixes.OfferStatusRepair(c, triage.Etcds) }}
+	lift     = offerer{kind: fixes.LiftStatusRule, offer: func(c *triage.Cluster) []triage.Fix { return fixes.OfferLiftStatusRule(c, triage.Etcds) }}
 )
 
 func healthy() *scenario.Cluster      { return scenario.Healthy(time.Now()) }
@@ -169,8 +169,8 @@ func TestOffers(t *testing.T) {
 		"an accepted update":   {pausedMaster(), cancel, nothing, ""},
 		"a release that loads": {gated().VersionSays("ReleaseAccepted", "Unknown", "RetrievePayload", "", time.Minute), cancel, withheld, "loading"},
 
-		"explicit zeros":   {scenario.EtcdDeadlock(time.Now()), repair, triage.Dangerous, "3 nodes"},
-		"absent revisions": {healthy().Revisions(triage.Etcds, 1, "targetRevision: 1", "currentRevision: 1"), repair, nothing, ""},
+		"explicit zeros":   {scenario.EtcdDeadlock(time.Now()), lift, triage.Dangerous, "3 nodes"},
+		"absent revisions": {healthy().Revisions(triage.Etcds, 1, "targetRevision: 1", "currentRevision: 1"), lift, nothing, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, offered := tc.diagnose(t, tc.cluster.Source())

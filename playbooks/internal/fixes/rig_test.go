@@ -30,18 +30,17 @@ import (
 type rig struct {
 	*testing.T
 	offerer
-	server   *kube.Server
-	source   *live.Source
-	fix      triage.Fix
-	user     string
-	cluster  *remedy.Cluster
-	undoing  bool
-	recorded func(remedy.Entry)
+	server  *kube.Server
+	source  *live.Source
+	fix     triage.Fix
+	user    string
+	cluster *remedy.Cluster
+	undoing bool
 }
 
 func newRig(t *testing.T, o offerer, cluster *scenario.Cluster) *rig {
 	t.Helper()
-	r := &rig{T: t, offerer: o, server: kube.Serving(t, cluster), recorded: func(remedy.Entry) {}}
+	r := &rig{T: t, offerer: o, server: kube.Serving(t, cluster)}
 	var err error
 	r.source, err = live.New(r.server.Config())
 	r.check(err)
@@ -97,10 +96,7 @@ func (r *rig) Confirm(context.Context) error {
 	return remedy.Confirm(d, "test/finding", &r.fix, false)
 }
 
-func (r *rig) Record(_ context.Context, e remedy.Entry) error {
-	r.recorded(e)
-	return nil
-}
+func (*rig) Record(context.Context, remedy.Entry) error { return nil }
 
 func (r *rig) target() triage.Target { return r.fix.Steps[0].Target }
 

@@ -9,9 +9,6 @@ import (
 	"testing"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/upgradebot/upgradebot/lab/kube"
 	"github.com/upgradebot/upgradebot/lab/mco"
 	"github.com/upgradebot/upgradebot/lab/scenario"
@@ -105,14 +102,6 @@ var serverCases = []serverCase{
 		offerer: cancel, cluster: gated, preview: "spec.desiredUpdate.version", writes: []string{"patch clusterversions/"},
 		respond: func(r *rig) { version(r, "status", refusedNoMore) },
 		changes: map[string]func(*rig){"ReleaseAccepted condition has changed": func(r *rig) { version(r, "status", refusedNoMore) }},
-	},
-	{
-		offerer: repair, cluster: func() *scenario.Cluster { return scenario.EtcdDeadlock(time.Now()) },
-		preview: "status.nodeStatuses[nodeName=master-0]", writes: slices.Repeat([]string{"patch etcds/status"}, 3),
-		changes: map[string]func(*rig){"current revision of master-0 has changed from 0 to 1": func(r *rig) {
-			r.patch(r.target(), "status", `{"status":{"nodeStatuses":[{"nodeName":"master-0","currentRevision":1},
-				{"nodeName":"master-1","currentRevision":0},{"nodeName":"master-2","currentRevision":0}]}}`)
-		}},
 	},
 }
 
@@ -213,38 +202,4 @@ func TestTheServerHoldsAnEvictionToItsBudget(t *testing.T) {
 	r := newRig(t, evict, cart(scenario.Crashing("panic", time.Hour)).Budget("shop", "cart-pdb", "cart", 1))
 	r.wantRefusal(r.apply(r.fix), "disruption budget")
 	r.wantWrites()
-}
-
-func TestTheRepairEndsTheDeadlockAndSparesARealRevision(t *testing.T) {
-	r := newRig(t, repair, healthy().Revisions(triage.Etcds, 2, "currentRevision: 0", "currentRevision: 1", "currentRevision: 0, targetRevision: 2"))
-	// This is what a typed client writes: all that it read, but the zeros.
-	const typed = `[{"currentRevision":1,"nodeName":"master-1"},{"nodeName":"master-0"},{"nodeName":"master-2","targetRevision":2}]`
-	typedWrite := func() error {
-		_, err := r.client(r.target()).Patch(t.Context(), "cluster", types.MergePatchType, []byte(`{"status":{"nodeStatuses":`+typed+`}}`),
-			metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}}, "status")
-		return err
-	}
-	if err := typedWrite(); err == nil || !strings.Contains(err.Error(), "cannot be unset once set") {
-		t.Fatalf("before the repair, got %v", err)
-	}
-	r.check(r.apply(r.fix))
-	r.check(typedWrite())
-	etcd, err := r.client(r.target()).Get(t.Context(), "cluster", metav1.GetOptions{})
-	r.check(err)
-	if got := string(triage.ValueOf(etcd.Object["status"])); !strings.Contains(got, typed) {
-		t.Errorf("got %s, want the entries %s", got, typed)
-	}
-}
-
-func TestTheRepairYieldsToAnOperatorThatMovesFirst(t *testing.T) {
-	r := newRig(t, repair, scenario.EtcdDeadlock(time.Now()))
-	r.recorded = func(e remedy.Entry) {
-		if e.Stage == remedy.Written && e.Step == 1 {
-			r.patch(r.target(), "status", `{"status":{"nodeStatuses":[{"nodeName":"master-1"}]}}`)
-			r.patch(r.target(), "status", `{"status":{"nodeStatuses":[{"nodeName":"master-1","targetRevision":1}]}}`)
-		}
-	}
-	r.check(r.apply(r.fix))
-	r.wantWrites("create events/", "patch etcds/status", "patch etcds/status")
-	r.wantOutcome(&r.fix, time.Minute, remedy.Worked)
 }

@@ -42,6 +42,9 @@ func policies(fixes []*triage.FixKind) (string, error) {
 			switch {
 			case change.Verb == triage.Evict:
 				continue // an eviction has no fields
+			case change.Resource == triage.CRDs:
+				allowed[w] = allowance{limits: onlyStatusRule()}
+				continue
 			case change.Verb == triage.Delete && !limited:
 				return "", fmt.Errorf("%s deletes %s; say in limits which ones it may", fix.ID, w.resource)
 			case change.Verb == triage.Delete:
@@ -86,12 +89,16 @@ func onlyFields(fields []string) []validation {
 		if level != "" {
 			level += ".orValue({})"
 		}
-		validations = append(validations, validation{fmt.Sprintf(
-			"[dyn(object)%[1]s].all(now, [dyn(oldObject)%[1]s].all(was,\n"+
-				"now.all(k, k in %[2]s || k in was && now[k] == was[k]) &&\n"+
-				"was.all(k, k in %[2]s || k in now)))", level, list(mayDiffer[parent])), message})
+		validations = append(validations, validation{sameBut(level, mayDiffer[parent]...), message})
 	}
 	return validations
+}
+
+// sameBut holds if the old and new object agree, at one level, in all but some keys.
+func sameBut(level string, keys ...string) string {
+	return fmt.Sprintf("[dyn(object)%[1]s].all(now, [dyn(oldObject)%[1]s].all(was,\n"+
+		"now.all(k, k in %[2]s || k in was && now[k] == was[k]) &&\n"+
+		"was.all(k, k in %[2]s || k in now)))", level, list(keys))
 }
 
 func policy(w write, validations []validation) string {

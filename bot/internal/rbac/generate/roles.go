@@ -35,7 +35,11 @@ func roleManifest(role rbac.Role, account string) string {
 }
 
 func clusterRole(name string, rules []rbacv1.PolicyRule) string {
-	text := fmt.Sprintf("---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: %s}\nrules:\n", name)
+	text := fmt.Sprintf("---\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: %s}\nrules:", name)
+	if len(rules) == 0 {
+		return text + " []\n"
+	}
+	text += "\n"
 	for _, rule := range rules {
 		text += fmt.Sprintf("  - apiGroups: %s\n    resources: %s\n", list(rule.APIGroups), list(rule.Resources))
 		if rule.ResourceNames != nil {

@@ -27,6 +27,7 @@ func (s *Session) List(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.warnOfLiftedRules(ctx)
 	tasks := offered(d)
 	if len(tasks) == 0 {
 		s.say("No fix is on offer: %s is %s. \"upgradebot triage\" has the findings.", d.Cluster, d.Verdict)
@@ -35,7 +36,7 @@ func (s *Session) List(ctx context.Context) error {
 		if reason := t.Fix.Obstacle(s.AllowGitOps); reason != "" {
 			s.say("%s (not offered)\n%s\n", t.Fix.Title, indent(reason))
 		} else {
-			s.say("%s (%s)\n%s\n%s\n", t.Fix.Title, t.Fix.Risk, indent(t.Fix.Effect), indent(invocation(t, tasks)))
+			s.say("%s on %s (%s)\n%s\n%s\n", t.Fix.Title, d.Cluster, t.Fix.Risk, indent("If you approve: "+t.Fix.Effect), indent(s.invocation(t, tasks)))
 		}
 	}
 	return nil
@@ -69,12 +70,12 @@ func (t *task) matches(id, subject string) bool {
 }
 
 // invocation is the command line that picks one task among others.
-func invocation(t *task, others []*task) string {
+func (s *Session) invocation(t *task, others []*task) string {
 	names := t.names()
 	unique := slices.IndexFunc(names, func(name string) bool {
 		return !slices.ContainsFunc(others, func(other *task) bool { return other != t && other.matches(t.Fix.ID, name) })
 	})
-	return triage.Command("upgradebot", "fix", t.Fix.ID, names[max(unique, 0)])
+	return s.command("fix", t.Fix.ID, names[max(unique, 0)])
 }
 
 func (s *Session) choose(d *triage.Diagnosis, id, subject string) (*task, error) {
@@ -93,11 +94,11 @@ func (s *Session) choose(d *triage.Diagnosis, id, subject string) (*task, error)
 	tasks := slices.DeleteFunc(offered(d), other)
 	switch {
 	case len(tasks) == 0:
-		return nil, remedy.Refuse("No finding on %s offers %s. \"upgradebot fix\" lists what is on offer.", d.Cluster, strings.TrimSpace(id+" "+subject))
+		return nil, remedy.Refuse("No finding on %s offers %s. To list what is on offer: %s", d.Cluster, strings.TrimSpace(id+" "+subject), s.command("fix"))
 	case len(tasks) > 1:
 		var choices []string
 		for _, t := range tasks {
-			choices = append(choices, invocation(t, tasks))
+			choices = append(choices, s.invocation(t, tasks))
 		}
 		return nil, fmt.Errorf("more than one fix matches; choose from:\n%s", indent(strings.Join(choices, "\n")))
 	}
@@ -110,9 +111,10 @@ func (s *Session) choose(d *triage.Diagnosis, id, subject string) (*task, error)
 	return tasks[0], nil
 }
 
-// unfinished reports a fix of several steps that stopped between them. For one step, a fresh diagnosis knows better.
+// unfinished reports a fix of several steps that stopped between them. For one step, a fresh diagnosis knows better,
+// and so it does for a lift, of which the cluster itself says what is left to do.
 func (t *task) unfinished() bool {
-	return !t.stopped && len(t.Fix.Steps) > 1 && t.Position.Step < len(t.Fix.Steps)
+	return !t.stopped && !remedy.Lifts(&t.Fix) && len(t.Fix.Steps) > 1 && t.Position.Step < len(t.Fix.Steps)
 }
 
 func undoOf(applied []*task, journal Journal) (*task, error) {

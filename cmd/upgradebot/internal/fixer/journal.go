@@ -24,7 +24,7 @@ func DefaultJournal() Journal {
 	return Journal(filepath.Join(folder, "upgradebot", "fixes.jsonl"))
 }
 
-const approved, refused = "approved", "refused"
+const approved, refused, ruleRestored = "approved", "refused", "rule-restored"
 
 type record struct {
 	At     time.Time     `json:"at"`

@@ -9,9 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
 	"github.com/upgradebot/upgradebot/triage/report"
@@ -30,16 +32,26 @@ type Session struct {
 	Options
 	Cluster  *remedy.Cluster
 	Diagnose func(context.Context) (*triage.Diagnosis, error)
-	Journal  Journal
-	In       io.Reader
-	Out      io.Writer
+	// Flags choose the cluster in each command that is printed.
+	Flags   oc.Flags
+	Journal Journal
+	In      io.Reader
+	Out     io.Writer
 }
 
 // Fix applies the fix with this id and subject. The subject may be left out where there is only one.
 func (s *Session) Fix(ctx context.Context, id, subject string) error {
+	restored, err := s.restoreRules(ctx, id)
+	if err != nil {
+		return err
+	}
 	d, err := s.Diagnose(ctx)
 	if err != nil {
 		return err
+	}
+	if restored && !slices.ContainsFunc(offered(d), func(t *task) bool { return t.matches(id, subject) }) {
+		s.say("Nothing more is to be done: no finding on %s offers %s.", d.Cluster, id)
+		return nil
 	}
 	task, err := s.choose(d, id, subject)
 	if err != nil {
@@ -65,7 +77,7 @@ func (s *Session) show(ctx context.Context, d *triage.Diagnosis, t *task) error 
 	if t.Fix.Notice != "" {
 		s.say("\n%s\n", indent(t.Fix.Notice))
 	}
-	s.say("%s", t.Fix.Effect)
+	s.say("If you approve: %s", t.Fix.Effect)
 	if t.Position.Begun() {
 		s.say("\nAn earlier run stopped after %d of %d steps. This one finishes it.", t.Position.Step, len(t.Fix.Steps))
 		return nil
@@ -74,14 +86,13 @@ func (s *Session) show(ctx context.Context, d *triage.Diagnosis, t *task) error 
 	if err != nil {
 		return err
 	}
-	s.say("\nThe change to %s, from the server's dry run:", t.Fix.Subject)
-	for _, change := range changes {
-		s.say("%s", indent(change.String()))
+	if len(t.Fix.Steps) > 1 {
+		s.say("\nThe whole change. The first step is from the server's dry run:")
+	} else {
+		s.say("\nThe change to %s, from the server's dry run:", t.Fix.Subject)
 	}
-	if later := len(t.Fix.Steps) - 1; later > 0 {
-		s.say("Then %s, each with its own dry run.", triage.Count(later, "more step"))
-	}
-	s.say("The same by hand:\n%s\n", indent(t.Fix.Command))
+	s.say("%s", indent(strings.Join(remedy.Describe(changes), "\n")))
+	s.say("The same by hand:\n%s\n", indent(s.Flags.AddTo(t.Fix.Command)))
 	if s.DryRun {
 		s.say("Dry run: nothing was changed.")
 	}
@@ -119,12 +130,17 @@ func (s *Session) apply(ctx context.Context, t *task) error {
 	if err := s.Journal.add(record{Job: t.ID, Action: approved, User: user, Task: t}); err != nil {
 		return remedy.Refuse("Nothing was changed, since the journal cannot be written: %v. Choose another with --journal.", err)
 	}
+	if remedy.Lifts(&t.Fix) {
+		var release func()
+		ctx, release = holdSignals(ctx)
+		defer release()
+	}
 	err := s.Cluster.Apply(ctx, job)
 	var refusal *remedy.Refusal
 	switch {
 	case errors.As(err, &refusal):
 		if rest := remedy.Remaining(&t.Fix, job.Position); len(rest) > 0 {
-			s.say("Look at the object, then finish by hand what is still missing:\n%s", indent(strings.Join(rest, "\n")))
+			s.say("Look at the object, then finish by hand what is still missing:\n%s", indent(s.Flags.AddTo(strings.Join(rest, "\n"))))
 		}
 		return errors.Join(err, s.Journal.add(record{Job: t.ID, Action: refused, Detail: refusal.Reason}))
 	case err != nil:
@@ -207,11 +223,19 @@ func (k keeper) Record(_ context.Context, e remedy.Entry) error {
 	if e.Stage == remedy.Written && e.Note != "" {
 		k.say("%s", e.Note)
 	}
+	if e.Stage == remedy.Written && e.Step == 1 && remedy.Lifts(&k.task.Fix) {
+		k.say("The rule is out. It is put back once the zeros are gone, after a minute, or on Ctrl-C.")
+	}
 	return nil
 }
 
 func (s *Session) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(s.Out, report.Inert(fmt.Sprintf(format, args...)))
+}
+
+// command is a call of upgradebot on this session's cluster.
+func (s *Session) command(args ...string) string {
+	return s.Flags.AddTo(triage.Command(append([]string{"upgradebot"}, args...)...))
 }
 
 func indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }

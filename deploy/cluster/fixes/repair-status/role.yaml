@@ -1,48 +1,12 @@
 # Generated from the playbooks by `make generate`. DO NOT EDIT.
-# Removes the entries of `status.nodeStatuses` that hold an explicit `currentRevision: 0`, adds them
-# back without it, and restores their `targetRevision`. It touches neither the CRD nor an entry with
-# a real revision, and goes on where it stopped if it is interrupted.
+# These roles grant nothing. repair-status is withdrawn: the operator undoes it within a second, and
+# it can start a reinstall of a healthy etcd member. Do not finish it by hand: the operator adds
+# missing entries back by itself. Use lift-status-rule instead.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: upgradebot-fix-repair-status}
-rules:
-  - apiGroups: ["config.openshift.io"]
-    resources: ["clusterversions"]
-    resourceNames: ["version"]
-    verbs: ["get"]
-  - apiGroups: ["operator.openshift.io"]
-    resources: ["etcds"]
-    resourceNames: ["cluster"]
-    verbs: ["get"]
-  - apiGroups: ["operator.openshift.io"]
-    resources: ["etcds/status"]
-    resourceNames: ["cluster"]
-    verbs: ["patch"]
-  - apiGroups: ["operator.openshift.io"]
-    resources: ["kubeapiservers"]
-    resourceNames: ["cluster"]
-    verbs: ["get"]
-  - apiGroups: ["operator.openshift.io"]
-    resources: ["kubeapiservers/status"]
-    resourceNames: ["cluster"]
-    verbs: ["patch"]
-  - apiGroups: ["operator.openshift.io"]
-    resources: ["kubecontrollermanagers"]
-    resourceNames: ["cluster"]
-    verbs: ["get"]
-  - apiGroups: ["operator.openshift.io"]
-    resources: ["kubecontrollermanagers/status"]
-    resourceNames: ["cluster"]
-    verbs: ["patch"]
-  - apiGroups: ["operator.openshift.io"]
-    resources: ["kubeschedulers"]
-    resourceNames: ["cluster"]
-    verbs: ["get"]
-  - apiGroups: ["operator.openshift.io"]
-    resources: ["kubeschedulers/status"]
-    resourceNames: ["cluster"]
-    verbs: ["patch"]
+rules: []
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -53,10 +17,7 @@ subjects: [{kind: ServiceAccount, name: upgradebot-fixer, namespace: upgradebot}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: upgradebot-fix-repair-status-in-default}
-rules:
-  - apiGroups: [""]
-    resources: ["events"]
-    verbs: ["create"]
+rules: []
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
