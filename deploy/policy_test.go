@@ -29,7 +29,6 @@ var strayPatches = map[string][]string{
 	"ack-admin-gate": {addLabel, `{"immutable": true}`, `{"binaryData": {"stray": "AA=="}}`},
 	"cancel-update":  {addLabel, `{"spec": {"upstream": "https://updates.example.com"}}`, `{"spec": {"desiredUpdate": {"force": true}}}`},
 	"approve-csr":    {`{"status": {"conditions": [{"type": "Approved", "status": "True"}]}, "metadata": {"labels": {"stray": "yes"}}}`},
-	"repair-status":  {`{"status": {"latestAvailableRevision": 99}}`, `{"status": {"version": "stray"}}`},
 }
 
 // agreeable is a Keeper that lets everything through, which leaves the server as the only judge.
@@ -74,6 +73,9 @@ func TestThePolicyLetsEachFixThroughAndNothingElse(t *testing.T) {
 	fixes, err := os.ReadDir("cluster/fixes")
 	must(t, err)
 	for _, dir := range fixes {
+		if dir.Name() == remedy.LiftFix || triage.Withdrawn(dir.Name()) != "" {
+			continue // each has tests of its own
+		}
 		t.Run(dir.Name(), func(t *testing.T) {
 			s := kube.Serving(t, offering(t, dir.Name()))
 			apply(t, s, "cluster/read", "cluster/fixer", "cluster/fixes/"+dir.Name())
@@ -99,15 +101,16 @@ func TestThePolicyLetsEachFixThroughAndNothingElse(t *testing.T) {
 	}
 }
 
+func byPolicy(what string, err error) error {
+	if err == nil || !strings.Contains(err.Error(), "denied request: upgradebot may") {
+		return fmt.Errorf("the policy did not refuse %s: %w", what, err)
+	}
+	return nil
+}
+
 func refuseStrays(t *testing.T, s *kube.Server, fixer dynamic.Interface, fix *triage.Fix) {
 	step, dryRun := fix.Steps[0], []string{metav1.DryRunAll}
 	resource := resourceOf(step.Target.Resource)
-	byPolicy := func(what string, err error) error {
-		if err == nil || !strings.Contains(err.Error(), "denied request: upgradebot may") {
-			return fmt.Errorf("the policy did not refuse %s: %w", what, err)
-		}
-		return nil
-	}
 	switch step.Verb {
 	case triage.Evict:
 		pods := fixer.Resource(resource).Namespace(step.Target.Namespace)
