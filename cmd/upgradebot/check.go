@@ -27,7 +27,7 @@ Exit code 0: nothing would block. 1: something would. 2: could not tell.`,
 			if err != nil {
 				return err
 			}
-			if err := output.write(cmd.OutOrStdout(), d, flags.kube, report.Check); err != nil {
+			if err := output.write(cmd.OutOrStdout(), d, flags.clusterFlags(paths), report.Check); err != nil {
 				return err
 			}
 			return exitFor(d, d.Readiness.Blocked)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/dump"
 	"github.com/upgradebot/upgradebot/triage/live"
@@ -111,6 +112,14 @@ func (f *diagnoseFlags) diagnose(cmd *cobra.Command, paths []string) (*triage.Di
 		return nil, err
 	}
 	return s.diagnose(cmd.Context())
+}
+
+// clusterFlags choose the cluster that was read. A capture has none: the current context may be any other cluster.
+func (f *diagnoseFlags) clusterFlags(paths []string) oc.Flags {
+	if len(paths) > 0 {
+		return nil
+	}
+	return f.kube.clusterFlags()
 }
 
 // exitFor returns nil, or the error that gives exit code 1 or 2.

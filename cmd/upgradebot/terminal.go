@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/report"
 )
@@ -39,11 +40,11 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show all evidence, and cut no list short")
 }
 
-func (f *reportFlags) write(w io.Writer, d *triage.Diagnosis, kube kubeFlags, word func(*triage.Diagnosis, report.Options) *report.Report) error {
-	opts := report.Options{Verbose: f.verbose || f.output.format == "markdown", ClusterFlags: kube.given()}
+func (f *reportFlags) write(w io.Writer, d *triage.Diagnosis, cluster oc.Flags, word func(*triage.Diagnosis, report.Options) *report.Report) error {
+	opts := report.Options{Verbose: f.verbose || f.output.format == "markdown", ClusterFlags: cluster}
 	switch f.output.format {
 	case "json":
-		return report.JSON(w, d)
+		return report.JSON(w, cluster.OrPlaceholder().AddToDiagnosis(d))
 	case "markdown":
 		return word(d, opts).Markdown(w)
 	}

@@ -28,7 +28,7 @@ Exit code 0: nothing blocks. 1: something blocks. 2: could not tell.`,
 			if err != nil {
 				return err
 			}
-			if err := output.write(cmd.OutOrStdout(), d, flags.kube, report.Triage); err != nil {
+			if err := output.write(cmd.OutOrStdout(), d, flags.clusterFlags(paths), report.Triage); err != nil {
 				return err
 			}
 			return exitFor(d, d.Verdict == triage.Stuck || d.Verdict == triage.Degraded)

@@ -21,6 +21,14 @@ func Context(name string) Flags { return Flags{"--context", name} }
 // Placeholder stands for a context that is not known, as in a capture. A command fails until somebody replaces it.
 const Placeholder = "CONTEXT_OF_THIS_CLUSTER"
 
+// OrPlaceholder returns the flags or, if there are none, those for the [Placeholder].
+func (f Flags) OrPlaceholder() Flags {
+	if len(f) == 0 {
+		return Context(Placeholder)
+	}
+	return f
+}
+
 // AddTo adds the flags to each call of oc, kubectl and upgradebot in a shell line, if any of those calls may write.
 // A call that names a cluster already is left alone.
 func (f Flags) AddTo(line string) string {

@@ -34,6 +34,7 @@ func Check(d *triage.Diagnosis, opts Options) *Report {
 	}
 	r.risks(ready)
 	r.blindSpots(d.BlindSpots)
+	r.explainPlaceholder(d)
 	return r
 }
 

@@ -28,7 +28,7 @@ func (r *Report) finding(d *triage.Diagnosis, f triage.Finding, tag string) {
 	}
 	for _, step := range f.NextSteps {
 		r.add(item, plain, step.Text)
-		r.nest(command, plain, step.Command)
+		r.nest(command, plain, r.opts.flags().AddTo(step.Command))
 	}
 	if r.opts.Verbose || f.Severity == triage.Blocker {
 		r.evidence(d, f.Evidence)
@@ -123,21 +123,36 @@ func provenance(d *triage.Diagnosis, e triage.Evidence) string {
 }
 
 func (r *Report) fix(fix triage.Fix) {
+	if reason := triage.Withdrawn(fix.ID); reason != "" {
+		fix.Withheld, fix.Command = reason, ""
+	}
+	flags := r.opts.flags()
 	if fix.Withheld != "" {
 		r.add(label, caution, "Not offered: "+fix.Title)
 		r.add(paragraph, plain, fix.Withheld)
 		if fix.Command != "" {
 			r.add(paragraph, faint, "Once you have made sure, by hand:")
-			r.add(command, plain, fix.Command)
+			r.add(command, plain, flags.AddTo(fix.Command))
 		}
 		return
 	}
 	r.add(label, good, fmt.Sprintf("Fix: %s (%s)", fix.Title, fix.Risk))
 	r.add(quote, plain, fix.Notice)
-	r.add(paragraph, plain, fix.Effect)
-	r.add(command, plain, triage.Command(append([]string{"upgradebot", "fix", fix.ID, fix.Subject.Path()}, r.opts.ClusterFlags...)...))
+	if fix.Effect != "" {
+		r.add(paragraph, plain, "If you approve: "+fix.Effect)
+	}
+	// A fix that is not safe by hand gives its own command line.
+	if strings.HasPrefix(fix.Command, "upgradebot ") {
+		r.add(command, plain, flags.AddTo(fix.Command))
+		return
+	}
+	words := []string{"upgradebot", "fix", fix.ID, fix.Subject.Path()}
+	if fix.Risk == triage.Dangerous {
+		words = append(words, "--allow-dangerous")
+	}
+	r.add(command, plain, flags.AddTo(triage.Command(words...)))
 	if fix.Command != "" {
 		r.add(paragraph, faint, "Or by hand, without its checks:")
-		r.add(command, plain, fix.Command)
+		r.add(command, plain, flags.AddTo(fix.Command))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -27,8 +28,12 @@ type Options struct {
 	// Verbose shows the evidence of warnings and notes too, and cuts no list or message short.
 	Verbose bool
 	// ClusterFlags are the flags, such as --context, without which a command would reach another cluster.
+	// They are added to each command that writes. With none, such a command gets a context that the reader must fill in.
 	ClusterFlags []string
 }
+
+// flags never leaves a command to the current context, which need not be the cluster of a capture.
+func (o Options) flags() oc.Flags { return oc.Flags(o.ClusterFlags).OrPlaceholder() }
 
 type shape int
 

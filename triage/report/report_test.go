@@ -55,7 +55,7 @@ func markdown(t *testing.T, r *report.Report) string {
 func TestTextLeadsWithTheCause(t *testing.T) {
 	const want = `prod-east: the update from 4.10.3 to 4.10.9 is stuck
   As of 12 Jun 2022 12:26 UTC. The update began 4h earlier.
-  Add --context east to the oc commands below.
+  Add --context east to the oc commands that lack it.
 
 Cause: The master pool is paused, so 2 of 3 control-plane nodes cannot
   update.
@@ -64,10 +64,10 @@ Cause: The master pool is paused, so 2 of 3 control-plane nodes cannot
   This explains: ClusterOperator machine-config; ClusterVersion.
 
   Fix: Resume master pool (routine)
-  Resuming reboots 2 nodes.
+  If you approve: Resuming reboots 2 nodes.
     upgradebot fix resume-pool master --context east
   Or by hand, without its checks:
-    oc patch mcp/master
+    oc patch mcp/master --context east
 
   Evidence
   - MachineConfigPool master, spec.paused = true (set by "Mozilla", at

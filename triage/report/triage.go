@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -27,13 +28,27 @@ func Triage(d *triage.Diagnosis, opts Options) *Report {
 	if d.Verdict != triage.Unknown {
 		r.blindSpots(d.BlindSpots)
 	}
+	r.explainPlaceholder(d)
 	return r
 }
 
 func (r *Report) remindOfCluster(d *triage.Diagnosis) {
 	if len(r.opts.ClusterFlags) > 0 && len(d.Findings)+len(d.Unexplained)+len(d.BlindSpots) > 0 {
-		r.add(paragraph, faint, "Add "+triage.Command(r.opts.ClusterFlags...)+" to the oc commands below.")
+		r.add(paragraph, faint, "Add "+triage.Command(r.opts.ClusterFlags...)+" to the oc commands that lack it.")
 	}
+}
+
+// explainPlaceholder says what to put in the commands of a capture, if the report has any that write.
+func (r *Report) explainPlaceholder(d *triage.Diagnosis) {
+	if !slices.ContainsFunc(r.blocks, func(b block) bool { return b.shape == command && strings.Contains(b.text, oc.Placeholder) }) {
+		return
+	}
+	cluster := d.Cluster
+	if d.ClusterID != "" {
+		cluster = "the cluster with ID " + d.ClusterID
+	}
+	const afterTitleAndTime = 2
+	r.blocks = slices.Insert(r.blocks, afterTitleAndTime, block{shape: paragraph, tone: faint, text: "Replace " + oc.Placeholder + " with your context for " + cluster + "."})
 }
 
 var verdictTones = map[triage.Verdict]tone{

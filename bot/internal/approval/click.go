@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
 )
@@ -26,6 +28,9 @@ type request struct {
 func (d *Desk) Click(ctx context.Context, click chat.Click) {
 	r := &request{Desk: d, click: click, who: store.Approver{ID: click.User}}
 	answer, err := r.handle(ctx)
+	if errors.Is(err, store.ErrClickFinished) {
+		return
+	}
 	if err != nil {
 		d.opts.Log.Error("cannot record a click on a fix", "cluster", r.offer.Cluster, "user", click.User, "error", err)
 		answer = chat.Say("Your click could not be recorded, so it has no effect. The bot's log has the cause.")
@@ -83,6 +88,9 @@ func (r *request) refuse(ctx context.Context, why error) (chat.Message, error) {
 }
 
 func (r *request) requested(tx *store.Tx) error {
+	if err := tx.FinishClick(r.click.ID); err != nil {
+		return err
+	}
 	detail := strings.TrimPrefix(r.click.Action, ActionPrefix)
 	if r.offer.ID != "" {
 		detail += ": " + r.offer.Fix.Title
@@ -109,7 +117,7 @@ func (r *request) update(ctx context.Context, act func(*store.Tx) error) error {
 func (r *request) takesClicks() error {
 	offer, instead := &r.offer, "If the cause remains, the next poll brings a new one."
 	if offer.Undoes != "" {
-		instead = "To undo it by hand: " + offer.Fix.Command
+		instead = "To undo it by hand: " + oc.Context(offer.Cluster).AddTo(offer.Fix.Command)
 	}
 	switch {
 	case offer.Outcome != "":
@@ -123,6 +131,11 @@ func (r *request) takesClicks() error {
 }
 
 func (r *request) approve(ctx context.Context) error {
+	if r.takesClicks() == nil && r.notOffered(r.cluster, &r.offer.Fix) == "" {
+		if reason := missingRole(ctx, r.cluster, &r.offer.Fix); reason != "" {
+			return remedy.Refuse("%s", reason)
+		}
+	}
 	if err := r.update(ctx, r.claim); err != nil {
 		return err
 	}
@@ -147,11 +160,11 @@ func (r *request) claim(tx *store.Tx) error {
 	}
 	offer.Approvers = append(offer.Approvers, r.who)
 	if len(offer.Approvers) >= r.policy(r.cluster, &offer.Fix).Approvals {
-		offer.State, offer.ApprovedAt = store.OfferApproved, time.Now()
+		offer.State, offer.ApprovedAt = store.OfferApproved, cmp.Or(r.click.At, time.Now())
 	} else {
 		offer.State, offer.ExpiresAt = store.OfferSeconding, r.opts.Now().Add(secondingTime)
 	}
-	if err := r.audit(tx, offer, r.who, store.AuditApproved, offer.Fix.Effect, nil); err != nil {
+	if err := r.audit(tx, offer, r.who, store.AuditApproved, effect(expected, &offer.Fix), nil); err != nil {
 		return err
 	}
 	return r.save(tx, offer)
@@ -189,8 +202,5 @@ func (d *Desk) dryRun(ctx context.Context, cluster Cluster, fix *triage.Fix) ([]
 }
 
 func connect(cluster Cluster) (*remedy.Cluster, error) {
-	if cluster.Write != nil {
-		return remedy.Connect(cluster.Write)
-	}
-	return remedy.Connect(cluster.Read)
+	return remedy.Connect(cluster.fixCredential())
 }

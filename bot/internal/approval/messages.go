@@ -8,6 +8,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
 )
@@ -16,18 +17,52 @@ import (
 func offerBlocks(offer *store.Offer, policy config.Policy) []chat.Block {
 	fix := &offer.Fix
 	approvedBy := slices.Concat(chat.Line{chat.Bold(fix.Title), chat.Text(": approved by ")}, mentions(offer.ApproverIDs()))
+	// A first approval moves no button, so that a second tap cannot land on Reject.
+	buttons := []chat.Button{approveButton(offer, fix.Title, policy), {Action: actionPreview, Label: "Preview", Value: offer.ID}}
 	switch offer.State {
 	case store.OfferOpen:
-		preview := chat.Button{Action: actionPreview, Label: "Preview", Value: offer.ID}
-		return append(consequences(fix), chat.Buttons(approveButton(offer, fix.Title, policy), preview))
+		blocks := consequences(ifApproved, fix)
+		if needed := approversNeeded(policy); needed != "" {
+			blocks = append(blocks, chat.Para(chat.Text(needed)))
+		}
+		return append(blocks, chat.Buttons(buttons...))
 	case store.OfferSeconding:
-		return slices.Concat(consequences(fix), []chat.Block{chat.Para(append(approvedBy, chat.Text(". "+stillNeeded(offer, policy)))...), secondingButtons(offer, policy)})
+		return append(consequences(ifApproved, fix),
+			chat.Para(append(approvedBy, chat.Text(". "+stillNeeded(offer, policy)))...), chat.Buttons(append(buttons, rejectButton(offer))...))
 	}
 	return []chat.Block{chat.Para(append(approvedBy, chat.Text(". The thread follows it."))...)}
 }
 
-func consequences(fix *triage.Fix) []chat.Block {
-	return slices.DeleteFunc([]chat.Block{chat.Quote(chat.Text(fix.Notice)), chat.Para(chat.Text(fix.Effect))}, chat.Block.Empty)
+// A fix's effect is worded in the present tense, so without a lead it reads as if it had happened.
+const (
+	ifApproved = "If you approve: "
+	expected   = "Expected effect: "
+)
+
+func effect(lead string, fix *triage.Fix) string {
+	if fix.Effect == "" || triage.Withdrawn(fix.ID) != "" {
+		return ""
+	}
+	return lead + fix.Effect
+}
+
+func consequences(lead string, fix *triage.Fix) []chat.Block {
+	return slices.DeleteFunc([]chat.Block{chat.Quote(chat.Text(fix.Notice)), chat.Para(chat.Text(effect(lead, fix)))}, chat.Block.Empty)
+}
+
+// approversNeeded warns that one click will not do, or is "" if it will.
+func approversNeeded(policy config.Policy) string {
+	switch {
+	case policy.Approvals == 2:
+		return fmt.Sprintf("It needs a second approver, a different person, within %.0f minutes of the first.", secondingTime.Minutes())
+	case policy.Approvals > 2:
+		return fmt.Sprintf("It needs %d different approvers, each within %.0f minutes of the one before.", policy.Approvals, secondingTime.Minutes())
+	}
+	return ""
+}
+
+func sentences(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
 func noButton(fix *triage.Fix, reason string) chat.Block {
@@ -40,13 +75,18 @@ func approveButton(offer *store.Offer, label string, policy config.Policy) chat.
 		button.Style = chat.Danger
 	}
 	if policy.Confirm {
-		button.Confirm = &chat.Confirm{Title: offer.Fix.Title + "?", Text: "On " + offer.Cluster + ". " + offer.Fix.Effect, Yes: "Approve"}
+		text := sentences("On "+offer.Cluster+".", approversNeeded(policy), effect(ifApproved, &offer.Fix))
+		button.Confirm = &chat.Confirm{Title: offer.Fix.Title + "?", Text: text, Yes: "Approve"}
 	}
 	return button
 }
 
 func secondingButtons(offer *store.Offer, policy config.Policy) chat.Block {
-	return chat.Buttons(approveButton(offer, "Approve", policy), chat.Button{Action: actionReject, Label: "Reject", Value: offer.ID})
+	return chat.Buttons(approveButton(offer, "Approve", policy), rejectButton(offer))
+}
+
+func rejectButton(offer *store.Offer) chat.Button {
+	return chat.Button{Action: actionReject, Label: "Reject", Value: offer.ID}
 }
 
 func stillNeeded(offer *store.Offer, policy config.Policy) string {
@@ -56,7 +96,7 @@ func stillNeeded(offer *store.Offer, policy config.Policy) string {
 func undoBlocks(undo *store.Offer, policy config.Policy) []chat.Block {
 	button := approveButton(undo, "Undo", policy)
 	button.Style = ""
-	return []chat.Block{chat.Buttons(button), chat.Context(chat.Textf("Undo: %s. %s", undo.Fix.Title, undo.Fix.Effect))}
+	return []chat.Block{chat.Buttons(button), chat.Context(chat.Text(sentences("Undo: "+undo.Fix.Title+".", effect(ifApproved, &undo.Fix), approversNeeded(policy))))}
 }
 
 // progressMessage follows a fix from its first approval, and is edited in place.
@@ -68,7 +108,7 @@ func progressMessage(offer *store.Offer, policy config.Policy) chat.Message {
 	if offer.State == store.OfferSeconding {
 		message = message.With(secondingButtons(offer, policy), whoCanApprove(policy))
 	}
-	return message.With(exactChange(&offer.Fix, offer.Changes)...).With(chat.Para(chat.Text(strings.Join(offer.Notes, "\n"))))
+	return message.With(exactChange(offer, offer.Changes)...).With(chat.Para(chat.Text(strings.Join(offer.Notes, "\n"))))
 }
 
 func status(offer *store.Offer, policy config.Policy) string {
@@ -89,20 +129,31 @@ func status(offer *store.Offer, policy config.Policy) string {
 
 func previewMessage(offer *store.Offer, changes []remedy.Change) chat.Message {
 	title := fmt.Sprintf("Preview: %s on %s", offer.Fix.Title, offer.Cluster)
-	return chat.New(title, chat.Para(chat.Bold("🔍 "+title))).With(exactChange(&offer.Fix, changes)...).
+	return chat.New(title, chat.Para(chat.Bold("🔍 "+title))).With(exactChange(offer, changes)...).
 		With(chat.Context(chat.Text("A preview changes nothing.")))
 }
 
-func exactChange(fix *triage.Fix, changes []remedy.Change) []chat.Block {
-	blocks := consequences(fix)
-	if len(changes) > 0 {
-		var lines []string
-		for _, change := range changes {
-			lines = append(lines, change.String())
-		}
-		blocks = append(blocks, chat.Context(chat.Textf("The change to %s, from the server's dry run:", fix.Subject)), chat.Pre(strings.Join(lines, "\n")))
+func exactChange(offer *store.Offer, changes []remedy.Change) []chat.Block {
+	fix, lead := &offer.Fix, ifApproved
+	if offer.Position.Begun() || offer.State == store.OfferApproved || offer.State == store.OfferApplying {
+		lead = expected
 	}
-	return append(blocks, chat.Context(chat.Text("The same by hand:")), chat.Pre(fix.Command))
+	blocks := consequences(lead, fix)
+	if len(changes) > 0 {
+		label := fmt.Sprintf("The change to %s, from the server's dry run:", fix.Subject)
+		if len(fix.Steps) > 1 {
+			label = "The change, step by step, from the server's dry run unless it says otherwise:"
+		}
+		blocks = append(blocks, chat.Context(chat.Text(label)), chat.Pre(strings.Join(remedy.Describe(changes), "\n")))
+	}
+	if fix.Command == "" || triage.Withdrawn(fix.ID) != "" {
+		return blocks
+	}
+	return append(blocks, chat.Context(chat.Text("The same by hand:")), commands(offer, fix.Command))
+}
+
+func commands(offer *store.Offer, lines ...string) chat.Block {
+	return chat.Pre(oc.Context(offer.Cluster).AddTo(strings.Join(lines, "\n")))
 }
 
 var outcomeWords = map[store.AuditAction]string{
@@ -126,7 +177,7 @@ func outcomeMessage(offer *store.Offer) chat.Message {
 	if rest := remedy.Remaining(&offer.Fix, offer.Position); len(rest) > 0 {
 		message = message.With(
 			chat.Para(chat.Textf("%d of %d steps were taken. Look at the object, then finish by hand what is still missing:", offer.Position.Step, len(offer.Fix.Steps))),
-			chat.Pre(strings.Join(rest, "\n")))
+			commands(offer, rest...))
 	}
 	if len(offer.Approvers) == 0 {
 		return message

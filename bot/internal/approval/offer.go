@@ -5,6 +5,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
 )
@@ -56,7 +57,7 @@ func (d *Desk) Offer(tx *store.Tx, place Place, diagnosis *triage.Diagnosis, f *
 		blocks = append(blocks, offerBlocks(offer, d.policy(cluster, &fix))...)
 	}
 	if more := len(fixes) - mostFixes; more > 0 {
-		blocks = append(blocks, chat.Context(chat.Textf("%d more will be shown once these are done. upgradebot fix lists them all.", more)))
+		blocks = append(blocks, chat.Context(chat.Textf("%d more will be shown once these are done. To list them all: %s", more, oc.Context(cluster.Name).AddTo("upgradebot fix"))))
 	}
 	return blocks, nil
 }

@@ -67,7 +67,7 @@ func Why(c Cluster, showLogs bool, now time.Time) *Document {
 	for i, f := range faults {
 		d.rows = append(d.rows, row{blocks: []chat.Block{chat.Divider(), chat.Para(chat.Text(sentence(f.Summary)))}, startsPage: i == 0})
 		d.addEvidence([]triage.Finding{f}, showLogs)
-		d.addNextSteps([]triage.Finding{f})
+		d.addNextSteps(c.Diagnosis.Cluster, []triage.Finding{f})
 	}
 	return d
 }

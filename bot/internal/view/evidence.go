@@ -7,6 +7,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -25,14 +26,16 @@ const (
 func Proof(inc store.Incident, showLogs bool) []chat.Message {
 	findings := causeFindings(inc.Cause)
 	proof, steps := &Document{title: "Evidence"}, &Document{title: "What to do"}
+	cluster := inc.Cluster
 	if len(inc.Members) > 0 {
-		sample := name(inc.Members[0].Cluster)
+		cluster = inc.Members[0].Cluster
+		sample := name(cluster)
 		proof.title, steps.title = proof.title+" from "+sample, steps.title+" on "+sample
 		steps.footer = chat.Line{chat.Text("The why command gives each other cluster's own evidence and buttons.")}
 	}
 	proof.addEvidence(findings, showLogs)
 	proof.addBlindSpots(inc.BlindSpots)
-	steps.addNextSteps(findings)
+	steps.addNextSteps(cluster, findings)
 
 	var replies []chat.Message
 	for _, doc := range []*Document{proof, steps} {
@@ -118,10 +121,10 @@ func provenance(e triage.Evidence) chat.Line {
 	return line
 }
 
-func (d *Document) addNextSteps(findings []triage.Finding) {
+func (d *Document) addNextSteps(cluster string, findings []triage.Finding) {
 	var steps []triage.NextStep
 	for _, f := range findings {
-		for _, step := range nextSteps(f) {
+		for _, step := range nextSteps(cluster, f) {
 			if len(findings) > 1 {
 				step.Text = f.Subject.Kind + " " + f.Subject.Path() + ": " + step.Text
 			}
@@ -137,17 +140,27 @@ func (d *Document) addNextSteps(findings []triage.Finding) {
 }
 
 // nextSteps adds to a finding's steps each fix, as it would be made by hand.
-func nextSteps(f triage.Finding) []triage.NextStep {
+// The reader's kubeconfig is not known, so the context is the cluster's name: where there is none such, oc refuses.
+func nextSteps(cluster string, f triage.Finding) []triage.NextStep {
 	steps := slices.Clone(f.NextSteps)
 	for _, fix := range f.AllFixes() {
 		switch {
-		case fix.GovernedBy != "":
+		case triage.Withdrawn(fix.ID) != "": // from a diagnosis that an older version stored
+			steps = append(steps, triage.NextStep{Text: fix.Title + " is not offered. " + triage.Withdrawn(fix.ID)})
+		case fix.GovernedBy != "", fix.Command == "" && fix.Withheld != "":
 			steps = append(steps, triage.NextStep{Text: fix.Title + ". " + fix.Withheld})
 		case fix.Withheld != "":
 			steps = append(steps, triage.NextStep{Text: fix.Title + " is not offered: " + fix.Withheld + " Once you have made sure, by hand:", Command: fix.Command})
 		case !slices.ContainsFunc(steps, func(s triage.NextStep) bool { return s.Command == fix.Command }):
-			steps = append(steps, triage.NextStep{Text: strings.TrimSpace(fix.Title + ", by hand. " + fix.Effect), Command: fix.Command})
+			text := fix.Title + ", by hand."
+			if fix.Effect != "" {
+				text += " If you run it: " + fix.Effect
+			}
+			steps = append(steps, triage.NextStep{Text: text, Command: fix.Command})
 		}
+	}
+	for i := range steps {
+		steps[i].Command = oc.Context(cluster).AddTo(steps[i].Command)
 	}
 	return steps
 }

@@ -18,7 +18,7 @@ const reportTime = "2006-01-02 15:04:05"
 
 // Report is a Markdown timeline with evidence. Its pages show the source, to copy; a channel gets it as a file.
 func Report(p Past, latest *triage.Diagnosis, audit []store.AuditRecord, showLogs bool, now time.Time) *Document {
-	m := &markdown{showLogs: showLogs}
+	m := &markdown{cluster: p.Cluster.Name, showLogs: showLogs}
 	m.paragraph("# ", "Upgrade report: "+p.Cluster.Name)
 	m.paragraph("", fmt.Sprintf("From %s to %s. Times are in UTC, and people are named by Slack id.", p.Since.UTC().Format(reportTime), now.UTC().Format(reportTime)))
 	m.upgrades(p.Upgrades)
@@ -81,7 +81,7 @@ func (m *markdown) timeline(p Past, audit []store.AuditRecord) {
 		entries = append(entries, entry{e.At, eventLine(e), e.Cause})
 	}
 	for _, r := range audit {
-		if r.UserName != "" {
+		if r.User != "" && r.UserName != "" {
 			r.User += " (" + r.UserName + ")" // no Slack resolves an id in a file
 		}
 		entries = append(entries, entry{at: r.At, line: slices.Insert(auditLine(r), 0, chat.Text("🔧 Fix "))})
@@ -115,7 +115,7 @@ func (m *markdown) cause(findings []triage.Finding, spots []triage.BlindSpot) {
 			}
 			m.code("$ " + e.Command + "\n" + e.Value)
 		}
-		for _, step := range nextSteps(f) {
+		for _, step := range nextSteps(m.cluster, f) {
 			m.paragraph("Next step: ", step.Text)
 			m.code(step.Command)
 		}
@@ -132,6 +132,7 @@ func (m *markdown) cause(findings []triage.Finding, spots []triage.BlindSpot) {
 // markdown writes a document in which text from a cluster cannot format, link or start a block.
 type markdown struct {
 	strings.Builder
+	cluster  string
 	showLogs bool
 }
 
