@@ -112,6 +112,7 @@ func (b *bot) wire(books []*triage.Playbook) {
 	})
 	b.polls = newPolls(b, replica.NewID())
 	b.desk = b.newDesk()
+	b.watcher.Review = b.desk.Review
 }
 
 func (b *bot) run(ctx context.Context) error {
