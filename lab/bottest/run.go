@@ -44,12 +44,18 @@ func (b *Bot) Start() *Run {
 // StartBinary runs `upgradebot serve`, and waits until it is ready. Several may run at once, as replicas.
 func (b *Bot) StartBinary(args ...string) *Run {
 	b.t.Helper()
+	return b.StartBinaryAt(Binary(b.t), args...)
+}
+
+// StartBinaryAt is StartBinary for another build of upgradebot, such as an earlier release.
+func (b *Bot) StartBinaryAt(path string, args ...string) *Run {
+	b.t.Helper()
 	log := b.newLog()
 	group, err := process.NewGroup("bot")
 	b.check(err)
 	b.t.Cleanup(func() { b.check(group.Close()) })
 	// The shell gives the bot its log file and then becomes it, so signals reach the bot itself.
-	cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@" >>"$0" 2>&1`, log.Name(), Binary(b.t), "serve", "--config", b.ConfigPath()}, args...)...)
+	cmd := exec.Command("/bin/sh", append([]string{"-c", `exec "$@" >>"$0" 2>&1`, log.Name(), path, "serve", "--config", b.ConfigPath()}, args...)...)
 	running, err := group.Start(cmd)
 	b.check(err)
 	signal := func(s os.Signal) { _ = cmd.Process.Signal(s) } // fails only if it has ended
