@@ -13,8 +13,14 @@ import (
 
 const masked = "***"
 
-// secretName matches the keys and flags whose value is a credential, and not those that name one, like secretName.
-var secretName = regexp.MustCompile(`(?i)(password|passwd|passwordhash|secret|token|credentials?|(api|access|private|secret|tls)[._-]?key|userdata(base64)?|dockerconfigjson|kubeconfig)$`)
+// credentialFile matches the keys whose value is a whole file with credentials in it.
+var credentialFile = regexp.MustCompile(`(?i)(userdata(base64)?|kubeconfig)$`)
+
+// holdsCredential reports a key or flag whose value is a credential, and not one that names it, like secretName.
+// It asks Mask, so that there is one list of such keys.
+func holdsCredential(key string) bool {
+	return strings.HasSuffix(triage.Mask(key+`: "x"`), `"`+masked+`"`) || credentialFile.MatchString(key)
+}
 
 // maskObject hides the credentials in an object of any kind, and keeps its shape.
 func maskObject(r triage.Resource, data json.RawMessage) json.RawMessage {
@@ -48,7 +54,7 @@ func maskValue(key string, value any) any {
 	switch v := value.(type) {
 	case string:
 		// The last applied configuration is a second copy of the object, as text.
-		if v != "" && (secretName.MatchString(key) || key == corev1.LastAppliedConfigAnnotation) {
+		if v != "" && (holdsCredential(key) || key == corev1.LastAppliedConfigAnnotation) {
 			return masked
 		}
 		return triage.Mask(v)
@@ -58,7 +64,7 @@ func maskValue(key string, value any) any {
 		}
 	case []any:
 		for i := 1; i < len(v); i++ {
-			if flag, _ := v[i-1].(string); strings.HasPrefix(flag, "-") && secretName.MatchString(flag) {
+			if flag, _ := v[i-1].(string); strings.HasPrefix(flag, "-") && holdsCredential(flag) {
 				v[i] = masked
 			}
 		}
