@@ -6,7 +6,7 @@ ifeq ($(shell command -v go),)
 $(error go is not on PATH; install it from https://go.dev/dl/)
 endif
 
-.PHONY: build test lint generate bench demo test-sdk screenshots dist
+.PHONY: build test lint generate bench demo test-controllers test-sdk screenshots dist
 
 build:
 	go build -o bin/upgradebot ./cmd/upgradebot
@@ -18,6 +18,7 @@ test:
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run
+	cd lab/controllers && go vet ./... && $(GOLANGCI_LINT) run
 
 generate:
 	go generate ./...
@@ -29,6 +30,10 @@ bench:
 demo:
 	go build -o bin/demo ./lab/demo
 	exec bin/demo
+
+# Fixes under OpenShift's real controllers, from a module of its own. Never cached, since it builds the binary itself.
+test-controllers:
+	go test -C lab/controllers -timeout 20m -count 1 . $(TESTFLAGS)
 
 # Slack's own SDKs as a second client of the local Slack, and as judges of our messages.
 test-sdk: export SLACK_SDKS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/upgradebot-lab/slack-sdks

@@ -29,7 +29,7 @@ var clusters = []struct {
 }{
 	{"prod-east", "someone paused the master pool", scenario.PausedMaster},
 	{"prod-west", "a master is down, and the network operator takes the blame", scenario.DeadMaster},
-	{"edge-new", "the etcd operator cannot write its status", scenario.EtcdDeadlock},
+	{"edge-new", "etcd crashes in an install, and its operator's typed status updates are rejected", scenario.EtcdDeadlock},
 }
 
 type demo struct {
@@ -75,6 +75,7 @@ func (d *demo) run(ctx context.Context) (err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, server := range d.servers {
 		group.Go(func() error { return mco.Run(ctx, server.Client(), d.pace) })
+		group.Go(func() error { return retryTypedStatus(ctx, server.Config(), d.pace) })
 	}
 	group.Go(func() error {
 		log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
@@ -106,7 +107,7 @@ func (d *demo) kubeconfig(cluster string) string { return d.files.Path(cluster +
 // The grace lets the progress messages go first, so that the causes and their buttons are the last in the channel.
 const config = `slack: {channel: %s, apiURL: %q, botTokenFile: bot-token, appTokenFile: app-token}
 approvers: [%s, %s]
-fixes: {allowDangerous: [repair-status]}
+fixes: {allowDangerous: [lift-status-rule]}
 poll: "@every 2s"
 grace: 4s
 store: upgradebot.db

@@ -22,7 +22,7 @@ func everyCause(t *testing.T) *slack.Server {
 	bot := bottest.New(t, bottest.Options{
 		Clusters: map[string]*rest.Config{"prod-east": kube.Shared(t).Config()},
 		// Only the command reads the cluster, so that no poll sees a scenario half built.
-		Config: `{poll: "@every 1h", polling: {upgrading: 1h}, fixes: {allowDangerous: [release-lock, repair-status]}}`,
+		Config: `{poll: "@every 1h", polling: {upgrading: 1h}, fixes: {allowDangerous: [release-lock, lift-status-rule]}}`,
 	})
 	bot.Start().AwaitDelivered()
 	bot.Slack.WaitConnected(t, 2)
