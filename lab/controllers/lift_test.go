@@ -76,7 +76,7 @@ func (r *liftRun) wantFixedWithoutHarm(output string) {
 }
 
 func TestLiftingTheRuleEndsTheDeadlockAndStartsNoInstaller(t *testing.T) {
-	runs := 4
+	runs := len(faults)
 	if *full {
 		runs = 20
 	}
