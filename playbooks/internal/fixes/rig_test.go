@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
 	"github.com/upgradebot/upgradebot/lab/kube"
 	"github.com/upgradebot/upgradebot/lab/scenario"
@@ -30,17 +31,19 @@ import (
 type rig struct {
 	*testing.T
 	offerer
-	server  *kube.Server
-	source  *live.Source
-	fix     triage.Fix
-	user    string
-	cluster *remedy.Cluster
-	undoing bool
+	server   *kube.Server
+	source   *live.Source
+	fix      triage.Fix
+	user     string
+	config   *rest.Config
+	cluster  *remedy.Cluster
+	undoing  bool
+	recorded func(remedy.Entry)
 }
 
 func newRig(t *testing.T, o offerer, cluster *scenario.Cluster) *rig {
 	t.Helper()
-	r := &rig{T: t, offerer: o, server: kube.Serving(t, cluster)}
+	r := &rig{T: t, offerer: o, server: kube.Serving(t, cluster), recorded: func(remedy.Entry) {}}
 	var err error
 	r.source, err = live.New(r.server.Config())
 	r.check(err)
@@ -57,7 +60,7 @@ func newRig(t *testing.T, o offerer, cluster *scenario.Cluster) *rig {
 func (r *rig) grant(kind *triage.FixKind) {
 	config, err := r.server.Identity(r.Context(), kind.ID, kind.Rules...)
 	r.check(err)
-	r.user = kube.User(kind.ID)
+	r.user, r.config = kube.User(kind.ID), config
 	r.cluster, err = remedy.Connect(config)
 	r.check(err)
 	admin := kubernetes.NewForConfigOrDie(r.server.Config())
@@ -96,7 +99,10 @@ func (r *rig) Confirm(context.Context) error {
 	return remedy.Confirm(d, "test/finding", &r.fix, false)
 }
 
-func (*rig) Record(context.Context, remedy.Entry) error { return nil }
+func (r *rig) Record(_ context.Context, e remedy.Entry) error {
+	r.recorded(e)
+	return nil
+}
 
 func (r *rig) target() triage.Target { return r.fix.Steps[0].Target }
 
