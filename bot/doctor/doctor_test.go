@@ -165,7 +165,7 @@ clusters:
 		"fail cluster expired: token expired*context \"expired\"",
 		"fail cluster down: unreachable",
 		"warn cluster writer: the polling credential may patch machineconfigpools",
-		"warn cluster writer: the credential for fixes may patch etcds/status",
+		"warn cluster writer: the credential for fixes may patch customresourcedefinitions",
 		"warn cluster hidden: its messages go to C0UPGRADES",
 		"fail cluster moved: *the config expects another",
 		"fail cluster missing: *no such file",

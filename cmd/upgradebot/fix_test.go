@@ -101,3 +101,32 @@ func TestFixIsRefused(t *testing.T) {
 		f.run("", "resume-pool master --yes", exitBlocked, "the journal cannot be written", 0)
 	})
 }
+
+func TestTheWithdrawnRepairIsRefusedWithTheReason(t *testing.T) {
+	f := newFixTerminal(t, scenario.EtcdDeadlock(time.Now()), nil, "patch")
+	const halfDone = `{"job":"a","action":"approved","task":{"fix":{"id":"repair-status","steps":[{"command":"oc patch 1"},{"command":"oc patch 2"}]},"position":{"step":1}}}`
+	if err := os.WriteFile(f.journal, []byte(halfDone+"\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, flag := range []string{"--yes", "--dry-run", "--undo"} {
+		f.run("", "repair-status cluster --allow-dangerous "+flag, exitBlocked, "can start a reinstall of a healthy etcd member", 0)
+	}
+	if got := upgradebot(t, "", "fix", "--kubeconfig", f.kubeconfig, "--journal", f.journal); strings.Contains(got.stdout, "repair") {
+		t.Errorf("it is still listed: %s", got.stdout)
+	}
+}
+
+func TestFixNamesItsClusterAndPromisesNothingYet(t *testing.T) {
+	f := newFixTerminal(t, scenario.PausedMaster(time.Now()), nil, "patch")
+	for args, command := range map[string]string{"": "upgradebot ", "resume-pool master": "oc "} {
+		got := upgradebot(t, "n\n", append([]string{"fix", "--kubeconfig", f.kubeconfig, "--context", "lab", "--journal", f.journal}, strings.Fields(args)...)...)
+		_, rest, _ := strings.Cut(got.stdout, "  "+command)
+		line, _, _ := strings.Cut(rest, "\n")
+		if !strings.Contains(line, "--context lab") || !strings.Contains(line, "--kubeconfig "+f.kubeconfig) {
+			t.Errorf("fix %s: the command does not name its cluster:\n%s", args, got.stdout)
+		}
+		if !strings.Contains(got.stdout, "Resume master pool on lab") || !strings.Contains(got.stdout, "If you approve: Resuming reboots") {
+			t.Errorf("fix %s: got\n%s", args, got.stdout)
+		}
+	}
+}

@@ -37,6 +37,21 @@ type road struct {
 	last          remedy.Entry
 }
 
+func TestAWithdrawnFixGoesNoFurther(t *testing.T) {
+	r := newRoad(t)
+	r.hook = func(e *kube.Exchange) { t.Errorf("it made a %s", e.Step()) }
+	r.job.Fix.ID, r.job.Fix.Steps, r.job.Position = "repair-status", slices.Repeat(r.job.Fix.Steps, 2), remedy.Position{Step: 1}
+	_, previewErr := r.cluster.Preview(t.Context(), &r.job.Fix)
+	for _, err := range []error{previewErr, r.cluster.Apply(t.Context(), r.job)} {
+		if refusal := new(remedy.Refusal); !errors.As(err, &refusal) || !strings.Contains(refusal.Reason, "is withdrawn") {
+			t.Errorf("got %v", err)
+		}
+	}
+	if rest := remedy.Remaining(&r.job.Fix, r.job.Position); rest != nil || r.job.Fix.Obstacle(true) == "" {
+		t.Errorf("it is still offered, or its commands %q are printed", rest)
+	}
+}
+
 func newRoad(t *testing.T, rules ...rbacv1.PolicyRule) *road {
 	t.Helper()
 	cluster := scenario.PausedMaster(time.Now())

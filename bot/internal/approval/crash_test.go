@@ -51,8 +51,9 @@ func TestKilledAtEachStepOfAResume(t *testing.T) {
 	for _, at := range []moment{{"read", 1, false}, {"dry run", 1, true}, {"event", 1, false}, {"event", 1, true}, {"write", 1, false}, {"write", 1, true}} {
 		t.Run(at.String(), func(t *testing.T) {
 			s := newSite(t, scenario.PausedMaster, "")
-			killed := s.killAt(s.StartBinary(), at)
+			run := s.StartBinary()
 			parent := s.offered(resume)
+			killed := s.killAt(run, at)
 			s.click(labslack.Approver, parent, resume)
 			killed()
 			watching := s.StartBinary()
@@ -69,22 +70,6 @@ func TestKilledAtEachStepOfAResume(t *testing.T) {
 			if told := slices.DeleteFunc(s.Slack.Thread(parent), func(m labslack.Message) bool { return !m.Contains(resume + " on") }); len(told) != 2 {
 				t.Errorf("want one message for the fix and one for its outcome:\n%s", s.Slack.Transcript())
 			}
-		})
-	}
-}
-
-func TestKilledAtEachStepOfTheRepair(t *testing.T) {
-	for _, at := range []moment{{"write", 1, false}, {"write", 1, true}, {"write", 2, false}, {"write", 2, true}, {"write", 3, false}, {"write", 3, true}} {
-		t.Run(at.String(), func(t *testing.T) {
-			s := newSite(t, scenario.EtcdDeadlock, allowRepair)
-			killed := s.killAt(s.StartBinary(), at)
-			parent := s.offered(repair)
-			s.approveTwice(parent)
-			killed()
-			s.StartBinary()
-			s.Slack.WaitReply(t, parent, "Applied.", "Waiting to see that every entry is back")
-			s.wantWrites("events", "etcds", "etcds", "etcds")
-			s.wantRecords(records{store.AuditApproved: 2, store.AuditWritten: 3})
 		})
 	}
 }
@@ -126,24 +111,19 @@ func TestALeaderThatThawsLeavesTheFixToItsSuccessor(t *testing.T) {
 
 func TestOnYesterdaysDatabaseItMakesNoLateWrite(t *testing.T) {
 	for _, tc := range []struct {
-		build  func(time.Time) *scenario.Cluster
 		at     moment
 		says   []string
 		writes []string
 	}{
-		{scenario.PausedMaster, moment{"read", 1, false}, []string{"It lapsed", "Nothing was written"}, nil},
-		{scenario.PausedMaster, moment{"write", 1, false}, []string{"It lapsed", "Nothing was written"}, []string{"events"}},
-		{scenario.EtcdDeadlock, moment{"write", 2, false}, []string{"It was stopped", "1 of 3 steps were taken", `"op":"add"`}, []string{"events", "etcds"}},
+		{moment{"read", 1, false}, []string{"It lapsed", "Nothing was written"}, nil},
+		{moment{"write", 1, false}, []string{"It lapsed", "Nothing was written"}, []string{"events"}},
 	} {
 		t.Run(tc.at.String(), func(t *testing.T) {
-			s := newSite(t, tc.build, allowRepair)
-			killed := s.killAt(s.StartBinary(), tc.at)
-			parent := s.offered("Preview")
-			if parent.Contains(repair) {
-				s.approveTwice(parent)
-			} else {
-				s.click(labslack.Approver, parent, resume)
-			}
+			s := newSite(t, scenario.PausedMaster, "")
+			run := s.StartBinary()
+			parent := s.offered(resume)
+			killed := s.killAt(run, tc.at)
+			s.click(labslack.Approver, parent, resume)
 			killed()
 			s.withStore(ageByADay)
 			s.StartBinary()
