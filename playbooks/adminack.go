@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -22,7 +22,7 @@ Read the text and do what it asks. Then acknowledge the gate, and a pending upda
 	Reads: []triage.Readable{triage.ConfigMaps},
 	Fixes: []*triage.FixKind{fixes.AckAdminGate, fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		evidence := saying(gateTalk(c), said.AdminAck)
+		evidence := saying(gateTalk(c), wording.AdminAck)
 		if len(evidence) == 0 || !gatesMatter(c) {
 			return nil
 		}

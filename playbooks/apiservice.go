@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -23,7 +23,7 @@ Bring back the pods behind its Service, or remove the APIService if its owner is
 	Reads: []triage.Readable{triage.APIServices, triage.EndpointSlices, triage.Pods},
 	Ahead: []triage.EarlyRead{triage.APIServices.Early("", "")},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		complaints := keep(faults(c), func(s triage.Symptom) bool { return said.APIMissing.In(text(s)) })
+		complaints := keep(faults(c), func(s triage.Symptom) bool { return wording.APIMissing.In(text(s)) })
 		if len(complaints) == 0 && !c.Deep() {
 			return nil
 		}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -19,7 +19,7 @@ First create or update the credentials that the new release asks for. The annota
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		for _, gate := range operatorGates(c) {
-			if !said.CloudAck.In(gate.evidence.Value) {
+			if !wording.CloudAck.In(gate.evidence.Value) {
 				continue
 			}
 			subject := triage.Ref{Kind: "CloudCredential", Name: "cluster"}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -30,7 +30,7 @@ func reliedOn(c *triage.Cluster, s triage.Symptom) string {
 	if s.Subject.Kind != triage.Operators.Kind || !isFault(s) {
 		return ""
 	}
-	for _, need := range said.Needs {
+	for _, need := range wording.Needs {
 		if need.Operator == s.Subject.Name {
 			// An operator relies only on those before it, which keeps the chain from looping.
 			break

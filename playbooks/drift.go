@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -19,7 +19,7 @@ A node that booted the wrong OS fails the same check, and has its own playbook.
 A person restores the file on the node.`,
 	Reads: failureReads,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		groups := groupBy(failuresOf(c, fileDrift), func(f failure) string { return said.DriftedFile.First(f.reason) })
+		groups := groupBy(failuresOf(c, fileDrift), func(f failure) string { return wording.DriftedFile.First(f.reason) })
 		return each(groups, func(group []failure) triage.Finding { return reportDrift(c, group) })
 	},
 }
@@ -31,11 +31,11 @@ func reportDrift(c *triage.Cluster, group []failure) triage.Finding {
 		// What follows the first line is a diff of the file, which may hold anything.
 		f.Evidence[i].Value, _, _ = strings.Cut(f.Evidence[i].Value, "\n")
 	}
-	file, config := said.DriftedFile.First(lead.reason), cmp.Or(said.ValidatedAs.First(lead.reason), "its rendered config")
+	file, config := wording.DriftedFile.First(lead.reason), cmp.Or(wording.ValidatedAs.First(lead.reason), "its rendered config")
 	how := "differs from"
-	if said.DriftedMode.In(lead.reason) {
+	if wording.DriftedMode.In(lead.reason) {
 		how = "has another mode than in"
-	} else if said.DriftedAway.In(lead.reason) {
+	} else if wording.DriftedAway.In(lead.reason) {
 		how = "is missing, though it is in"
 	}
 	f.Summary = fmt.Sprintf("On %s, %s %s %s, so the daemon will not go on.", strings.Replace(who, "N", "n", 1), cmp.Or(file, "a file"), how, config)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -20,7 +20,7 @@ Read the member's log. Replacing a member is for a person, after a backup, and u
 	Run: func(c *triage.Cluster) []triage.Finding {
 		etcd := staticOperands[0]
 		for _, s := range keep(etcd.troubles(c), isFault) {
-			members := keep(said.UnhealthyMember.All(s.Message), func(node string) bool { return !away(c, node) })
+			members := keep(wording.UnhealthyMember.All(s.Message), func(node string) bool { return !away(c, node) })
 			if len(members) == 0 {
 				continue
 			}
@@ -28,7 +28,7 @@ Read the member's log. Replacing a member is for a person, after a backup, and u
 			f.Since, f.Explains, f.Evidence = s.Since, []triage.Ref{s.Subject}, []triage.Evidence{s.Evidence()}
 			f.CausedBy = append(f.Objects(), etcd.kind.Ref("", "cluster"))
 			f.Summary = fmt.Sprintf("The etcd member on %s has been unhealthy%s.", list(members), lasting(c, s.Since))
-			if up := said.MembersUp.First(s.Message); up != "" {
+			if up := wording.MembersUp.First(s.Message); up != "" {
 				f.Details = []string{up + " members are available. No other master may reboot until it is back."}
 			}
 			f.NextSteps = []triage.NextStep{
@@ -51,12 +51,12 @@ A young condition is no finding.
 Compare with the disks' latency now. In some 4.10 builds the condition never clears once set, and a fixed build is the cure.`,
 	Run: func(c *triage.Cluster) []triage.Finding {
 		troubles := staticOperands[0].troubles(c)
-		i := slices.IndexFunc(troubles, func(s triage.Symptom) bool { return isFault(s) && said.SlowFsync.In(s.Message) })
+		i := slices.IndexFunc(troubles, func(s triage.Symptom) bool { return isFault(s) && wording.SlowFsync.In(s.Message) })
 		if i < 0 {
 			return nil
 		}
 		s := troubles[i]
-		seconds, _ := strconv.ParseFloat(said.SlowFsync.First(s.Message), 64)
+		seconds, _ := strconv.ParseFloat(wording.SlowFsync.First(s.Message), 64)
 		return []triage.Finding{{
 			Severity: triage.Blocker, Subject: s.Subject, Since: s.Since, Evidence: []triage.Evidence{s.Evidence()},
 			Summary: fmt.Sprintf("The etcd operator has been degraded%s by its fsync check, which saw a disk take %.1f s.", lasting(c, s.Since), seconds),

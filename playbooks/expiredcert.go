@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -20,7 +20,7 @@ Replace the certificate. One that the cluster's own service CA issued is made an
 	Run: func(c *triage.Cluster) []triage.Finding {
 		var complaints []complaint
 		for _, s := range faults(c) {
-			if lines := said.Expired.Lines(s.Message); len(lines) > 0 && webhookIn(lines[0]) == "" {
+			if lines := wording.Expired.Lines(s.Message); len(lines) > 0 && webhookIn(lines[0]) == "" {
 				evidence := s.Evidence()
 				evidence.Value = lines[0]
 				complaints = append(complaints, complaint{stops: s, evidence: evidence})
@@ -33,7 +33,7 @@ Replace the certificate. One that the cluster's own service CA issued is made an
 const routes = "the cluster's routes"
 
 func expiredServer(k complaint) string {
-	host := said.CalledHost.First(k.text())
+	host := wording.CalledHost.First(k.text())
 	if strings.Contains(host, ".apps.") || k.stops.Subject.Name == "ingress" || strings.Contains(k.text(), "RouterCerts") {
 		return routes
 	}
@@ -44,15 +44,15 @@ func reportExpiry(group []complaint) triage.Finding {
 	server := expiredServer(group[0])
 	f := stopped(group[0].stops.Subject, group)
 	expired := "has expired"
-	if at := said.ExpiredAt.First(group[0].text()); at != "" {
+	if at := wording.ExpiredAt.First(group[0].text()); at != "" {
 		expired = "expired at " + at
 	}
 	f.Summary = fmt.Sprintf("The serving certificate of %s %s, which stops %s.", server, expired, complainers(group))
 	f.NextSteps = []triage.NextStep{{Text: "Replace that certificate. If the service CA issued it, delete its Secret and restart its pods."}}
-	if said.NotYetValid.In(group[0].text()) {
+	if wording.NotYetValid.In(group[0].text()) {
 		f.Summary = fmt.Sprintf("The serving certificate of %s is not valid yet, which stops %s. A clock is probably wrong.", server, complainers(group))
 		f.NextSteps = []triage.NextStep{{Text: "Compare the clocks of the nodes with the time in the error, and check chrony on each."}}
-	} else if namespace, name, ok := strings.Cut(said.LapsedOperator.First(group[0].text()), "/"); ok {
+	} else if namespace, name, ok := strings.Cut(wording.LapsedOperator.First(group[0].text()), "/"); ok {
 		f.Subject = triage.Ref{Kind: "Secret", Namespace: namespace, Name: name + "-service-cert"}
 		f.Summary = fmt.Sprintf("The serving certificate of %s is no longer valid, which stops %s.", name, complainers(group))
 		f.NextSteps = []triage.NextStep{{Text: "Delete the Secret, and OLM issues a new certificate. Then restart the pods that serve it.", Command: f.Subject.OC("describe")}}

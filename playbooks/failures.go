@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -38,17 +38,17 @@ func (f failure) ref() triage.Ref { return triage.Nodes.Ref("", f.node) }
 
 func (f failure) kind() failureKind {
 	switch {
-	case said.DrainFailed.In(f.reason):
+	case wording.DrainFailed.In(f.reason):
 		return drainFailure
-	case said.MissingConfig.In(f.reason):
+	case wording.MissingConfig.In(f.reason):
 		return configMissing
-	case said.Unreconciled.In(f.reason):
+	case wording.Unreconciled.In(f.reason):
 		return cannotReconcile
-	case said.DriftedFile.In(f.reason):
+	case wording.DriftedFile.In(f.reason):
 		return fileDrift
-	case said.OldOS.In(f.reason) || said.OSUpdate.In(f.reason):
+	case wording.OldOS.In(f.reason) || wording.OSUpdate.In(f.reason):
 		return osFailure
-	case said.Drift.In(f.reason):
+	case wording.Drift.In(f.reason):
 		return fileDrift
 	}
 	return otherFailure
@@ -67,7 +67,7 @@ func failuresOf(c *triage.Cluster, kind failureKind) []failure {
 		if degraded.Status != corev1.ConditionTrue {
 			continue
 		}
-		reasons := said.NodeReasons(degraded.Message)
+		reasons := wording.NodeReasons(degraded.Message)
 		for _, name := range slices.Sorted(maps.Keys(reasons)) {
 			// Only the pool tells of a node that was not read.
 			if n := c.Node(name); n == nil || n.State() == "" {
@@ -88,17 +88,17 @@ func failureOf(c *triage.Cluster, n *triage.Node) failure {
 		if degraded := triage.PoolCondition(pool, "NodeDegraded"); degraded.Status == corev1.ConditionTrue {
 			f.since = degraded.LastTransitionTime.Time
 			if f.reason == "" {
-				f.reason = said.NodeReasons(degraded.Message)[n.Name]
+				f.reason = wording.NodeReasons(degraded.Message)[n.Name]
 			}
 		}
 	}
 	f.evidence = triage.Evidence{Object: n.Ref(), Field: annotationField("reason"), Value: cmp.Or(f.reason, n.State()), Since: f.since}
 	if f.reason == "" {
-		if line, ok := searchLogs(c, daemonsOn(c, n.Name), said.MarkedDegraded.In); ok {
-			f.reason, f.evidence = said.MarkedDegraded.First(line.Value), line
+		if line, ok := searchLogs(c, daemonsOn(c, n.Name), wording.MarkedDegraded.In); ok {
+			f.reason, f.evidence = wording.MarkedDegraded.First(line.Value), line
 		}
 	}
-	if n.State() == "Unreconcilable" && !said.Unreconciled.In(f.reason) {
+	if n.State() == "Unreconcilable" && !wording.Unreconciled.In(f.reason) {
 		f.reason += ": unreconcilable"
 	}
 	return f

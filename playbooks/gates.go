@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -18,7 +18,7 @@ import (
 // refusal returns the cluster's reason for not starting the update that it was asked for. Old builds say it as Failing.
 func refusal(c *triage.Cluster) (triage.Symptom, bool) {
 	for _, s := range c.OperatorSymptoms() {
-		if s.Trouble == triage.IsRefusing || s.Trouble == triage.IsFailing && (said.Precondition.In(text(s)) || said.NotRetrieved.In(s.Reason)) {
+		if s.Trouble == triage.IsRefusing || s.Trouble == triage.IsFailing && (wording.Precondition.In(text(s)) || wording.NotRetrieved.In(s.Reason)) {
 			return s, true
 		}
 	}
@@ -33,7 +33,7 @@ func wantedRelease(c *triage.Cluster) string {
 		if wanted := c.Version().Spec.DesiredUpdate; wanted != nil {
 			inSpec = wanted.Version
 		}
-		return cmp.Or(inSpec, said.RefusedVersion.First(s.Message), release, c.Version().Status.Desired.Version)
+		return cmp.Or(inSpec, wording.RefusedVersion.First(s.Message), release, c.Version().Status.Desired.Version)
 	}
 	if requested {
 		return release
@@ -54,7 +54,7 @@ func gateTalk(c *triage.Cluster) (evidence []triage.Evidence) {
 	return evidence
 }
 
-func saying(evidence []triage.Evidence, phrase said.Phrase) []triage.Evidence {
+func saying(evidence []triage.Evidence, phrase wording.Phrase) []triage.Evidence {
 	return keep(evidence, func(e triage.Evidence) bool { return phrase.In(e.Value) })
 }
 
@@ -70,7 +70,7 @@ func gatesMatter(c *triage.Cluster) bool { return wantedRelease(c) != "" || c.De
 func shutGate(c *triage.Cluster, f triage.Finding, scope triage.Scope) []triage.Finding {
 	wanted := wantedRelease(c)
 	s, refused := refusal(c)
-	byGate := refused && said.Precondition.In(text(s))
+	byGate := refused && wording.Precondition.In(text(s))
 	forced := c.Version().Spec.DesiredUpdate != nil && c.Version().Spec.DesiredUpdate.Force
 	held := wanted != "" && (byGate || !refused && !forced) && (scope == triage.AllUpdates || !triage.SameMinor(wanted, c.Completed()))
 	if !held {

@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -87,14 +87,14 @@ func failedInstall(c *triage.Cluster, operand staticOperand, troubles []triage.S
 
 // reportedInstall goes by the operator's word where its status could not be read.
 func reportedInstall(operand staticOperand, troubles []triage.Symptom) (triage.Finding, bool) {
-	i := slices.IndexFunc(troubles, func(s triage.Symptom) bool { return isFault(s) && said.FailingRevision.In(text(s)) })
+	i := slices.IndexFunc(troubles, func(s triage.Symptom) bool { return isFault(s) && wording.FailingRevision.In(text(s)) })
 	if i < 0 {
 		return triage.Finding{}, false
 	}
 	s := troubles[i]
 	return triage.Finding{
 		Subject: s.Subject, Since: s.Since, Evidence: []triage.Evidence{s.Evidence()},
-		Summary:   fmt.Sprintf("The %s installer keeps failing on revision %s.", operand.operator, cmp.Or(said.FailingRevision.First(s.Message), "the newest")),
+		Summary:   fmt.Sprintf("The %s installer keeps failing on revision %s.", operand.operator, cmp.Or(wording.FailingRevision.First(s.Message), "the newest")),
 		NextSteps: []triage.NextStep{{Text: "Find the failed installer pod, and read its log.", Command: triage.Command("oc", "get", "pods", "-n", operand.namespace, "-l", "app=installer")}},
 	}, true
 }

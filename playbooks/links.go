@@ -9,7 +9,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -57,7 +57,7 @@ func heldBy(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) []triage.Ref {
 		return held
 	}
 	own := keep(symptomsOf(c, "machine-config"), isFault)
-	if len(own) == 0 || slices.ContainsFunc(own, func(s triage.Symptom) bool { return said.WaitsOnPool.In(text(s)) }) {
+	if len(own) == 0 || slices.ContainsFunc(own, func(s triage.Symptom) bool { return wording.WaitsOnPool.In(text(s)) }) {
 		held = append(held, operatorRef("machine-config"))
 	}
 	return held
@@ -87,7 +87,7 @@ func namespacesOf(c *triage.Cluster, operator *configv1.ClusterOperator) []strin
 
 // namespacesBehind returns where to look for the pods behind a symptom: those of the workloads that it names, first.
 func namespacesBehind(c *triage.Cluster, s triage.Symptom) []string {
-	namespaces := each(said.Workloads(s.Message), func(r triage.Ref) string { return r.Namespace })
+	namespaces := each(wording.Workloads(s.Message), func(r triage.Ref) string { return r.Namespace })
 	if s.Subject.Kind == triage.Operators.Kind {
 		namespaces = append(namespaces, namespacesOf(c, c.Operator(s.Subject.Name))...)
 	}
@@ -110,16 +110,16 @@ type absence struct {
 func missedBy(c *triage.Cluster, away absence) []triage.Symptom {
 	return keep(c.OperatorSymptoms(), func(s triage.Symptom) bool {
 		switch {
-		case s.Subject == triage.VersionRef && len(said.Workloads(s.Message)) == 0:
+		case s.Subject == triage.VersionRef && len(wording.Workloads(s.Message)) == 0:
 			return false
-		case said.Mentions(s.Message, away.node):
+		case wording.Mentions(s.Message, away.node):
 			return true
 		case isFault(s) && s.Since.Before(away.since.Add(-noticeLag)):
 			return false
-		case away.master && said.ShortOnAMaster.In(s.Message) && len(said.UnhealthyMember.All(s.Message)) == 0:
+		case away.master && wording.ShortOnAMaster.In(s.Message) && len(wording.UnhealthyMember.All(s.Message)) == 0:
 			return true
 		}
-		return (said.ShortOfPods.In(s.Message) || s.Trouble == triage.IsBehind) && runsFor(c, away.node, s)
+		return (wording.ShortOfPods.In(s.Message) || s.Trouble == triage.IsBehind) && runsFor(c, away.node, s)
 	})
 }
 
@@ -127,15 +127,15 @@ func runsFor(c *triage.Cluster, node string, s triage.Symptom) bool {
 	pods, _ := podsOn(c, node)
 	if len(pods) == 0 {
 		// Without its pods, all that is known of a node is that it runs every DaemonSet.
-		return said.ShortOnANode.In(s.Message)
+		return wording.ShortOnANode.In(s.Message)
 	}
-	workloads, namespaces := said.Workloads(s.Message), namespacesBehind(c, s)
+	workloads, namespaces := wording.Workloads(s.Message), namespacesBehind(c, s)
 	return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
 		owner := workloadOf(pod)
 		if len(workloads) > 0 {
 			return slices.Contains(workloads, owner)
 		}
-		return slices.Contains(namespaces, pod.Namespace) && !finished(pod) && (owner.Kind != "DaemonSet" || said.ShortOnANode.In(s.Message) || s.Subject.Name == "dns")
+		return slices.Contains(namespaces, pod.Namespace) && !finished(pod) && (owner.Kind != "DaemonSet" || wording.ShortOnANode.In(s.Message) || s.Subject.Name == "dns")
 	})
 }
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -19,7 +19,7 @@ A person corrects the reference. The force file cannot help: the daemon looks th
 	Reads: slices.Concat(failureReads, []triage.Readable{triage.MachineConfigSummaries}),
 	Run: func(c *triage.Cluster) []triage.Finding {
 		failures := append(failuresOf(c, configMissing), silentlyPinned(c)...)
-		groups := groupBy(failures, func(f failure) string { return said.MissingConfig.First(f.reason) })
+		groups := groupBy(failures, func(f failure) string { return wording.MissingConfig.First(f.reason) })
 		return each(groups, func(group []failure) triage.Finding { return reportMissingConfig(c, group) })
 	},
 }
@@ -64,7 +64,7 @@ func listsConfigs(c *triage.Cluster, n *triage.Node) bool {
 func reportMissingConfig(c *triage.Cluster, group []failure) triage.Finding {
 	f, who := failedNodes(c, group)
 	f.Explains = append(f.Explains, f.Objects()...)
-	name, node := said.MissingConfig.First(group[0].reason), c.Node(group[0].node)
+	name, node := wording.MissingConfig.First(group[0].reason), c.Node(group[0].node)
 	f.Summary = fmt.Sprintf("%s %s pinned to MachineConfig %s, which does not exist.", who, plural(len(group), "is", "are"), name)
 	target := "the pool's current config"
 	if pool := c.Pool(group[0].pool); pool != nil {

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -93,7 +93,7 @@ func explainMissed(f *triage.Finding, c *triage.Cluster, missed []triage.Symptom
 		}
 		f.Explains = append(f.Explains, s.Subject)
 		if f.Severity != triage.Note {
-			f.Explains = append(f.Explains, keep(said.Workloads(s.Message), func(r triage.Ref) bool { return r.Kind == triage.DaemonSets.Kind })...)
+			f.Explains = append(f.Explains, keep(wording.Workloads(s.Message), func(r triage.Ref) bool { return r.Kind == triage.DaemonSets.Kind })...)
 		}
 		if isFault(s) && len(f.Evidence) < 2*mostEvidence {
 			f.Evidence = append(f.Evidence, s.Evidence())
@@ -134,7 +134,7 @@ func adviseOnOutage(f *triage.Finding, c *triage.Cluster, o outage) {
 		f.Details = append(f.Details, "The node is known only from the operators' messages: it is not among the Nodes that were read.")
 	}
 	for _, s := range keep(c.OperatorSymptoms(), func(s triage.Symptom) bool { return slices.Contains(f.Explains, s.Subject) }) {
-		for _, namespace := range distinct(each(said.Workloads(s.Message), func(r triage.Ref) string { return r.Namespace })) {
+		for _, namespace := range distinct(each(wording.Workloads(s.Message), func(r triage.Ref) string { return r.Namespace })) {
 			pointOutShortfalls(f, c, namespace, c.Node(o.node))
 		}
 	}
@@ -142,7 +142,7 @@ func adviseOnOutage(f *triage.Finding, c *triage.Cluster, o outage) {
 		{Text: "Check that the machine is running, and read its console."},
 		{Text: "Read its kubelet and crio journals, over SSH if this fails.", Command: triage.Command("oc", "adm", "node-logs", o.node, "-u", "kubelet", "-u", "crio", "--tail", "100")},
 	}
-	if said.NoNetworkPlugin.In(o.evidence.Value) {
+	if wording.NoNetworkPlugin.In(o.evidence.Value) {
 		f.NextSteps[0] = triage.NextStep{
 			Text:    "The kubelet is up, so look at the network pods on the node.",
 			Command: triage.Command("oc", "get", "pods", "-A", "--field-selector", "spec.nodeName="+o.node),

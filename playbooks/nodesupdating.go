@@ -8,7 +8,7 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -59,7 +59,7 @@ func reportSteps(c *triage.Cluster, steps []triage.NodeProgress) triage.Finding 
 func afterReboot(c *triage.Cluster) []triage.Finding {
 	for _, n := range keep(c.Nodes(), func(n *triage.Node) bool { return n.ControlPlane() && !n.Updating() }) {
 		late := keep(faults(c), func(s triage.Symptom) bool {
-			return said.Mentions(s.Message, n.Name) && s.Subject.Name != "machine-config"
+			return wording.Mentions(s.Message, n.Name) && s.Subject.Name != "machine-config"
 		})
 		if len(late) == 0 || !justBack(c, n.Name) {
 			continue
@@ -77,7 +77,7 @@ func afterReboot(c *triage.Cluster) []triage.Finding {
 // betweenNodes excuses the machine-config operator's wait in the moments when no node is at work: after a resume,
 // between one node and the next, and after the last.
 func betweenNodes(c *triage.Cluster) []triage.Finding {
-	waiting := slices.ContainsFunc(symptomsOf(c, "machine-config"), func(s triage.Symptom) bool { return isFault(s) && s.Overdue && said.WaitsOnPool.In(text(s)) })
+	waiting := slices.ContainsFunc(symptomsOf(c, "machine-config"), func(s triage.Symptom) bool { return isFault(s) && s.Overdue && wording.WaitsOnPool.In(text(s)) })
 	if !waiting || slices.ContainsFunc(c.Nodes(), func(n *triage.Node) bool { return n.Updating() && n.ControlPlane() || n.Failed() }) {
 		return nil
 	}

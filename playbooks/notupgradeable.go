@@ -9,7 +9,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -26,7 +26,7 @@ Do what the operator's message asks.`,
 		for _, gate := range operatorGates(c) {
 			why := gate.evidence.Value
 			// The first two have playbooks that name the real culprit.
-			if len(said.Caps(why)) > 0 || said.CloudAck.In(why) || said.Passing.In(why) && wantedRelease(c) == "" {
+			if len(wording.Caps(why)) > 0 || wording.CloudAck.In(why) || wording.TemporaryGate.In(why) && wantedRelease(c) == "" {
 				continue
 			}
 			f := triage.Finding{
@@ -39,7 +39,7 @@ Do what the operator's message asks.`,
 			}
 			findings = append(findings, shutGate(c, f, triage.MinorUpdates)...)
 		}
-		if deletes := saying(gateTalk(c), said.Deletes); len(deletes) > 0 && gatesMatter(c) {
+		if deletes := saying(gateTalk(c), wording.Deletes); len(deletes) > 0 && gatesMatter(c) {
 			findings = append(findings, shutGate(c, triage.Finding{
 				Subject: triage.VersionRef, Evidence: deletes, Summary: "Resources of an older release are still being deleted.",
 				NextSteps: []triage.NextStep{{Text: "Look for finalizers on the resources that the condition names.", Command: "oc adm upgrade"}},
@@ -66,7 +66,7 @@ func operatorGates(c *triage.Cluster) (gates []operatorGate) {
 		}
 	}
 	for _, evidence := range gateTalk(c) {
-		for _, gate := range said.Gates(evidence.Value) {
+		for _, gate := range wording.Gates(evidence.Value) {
 			own := triage.OperatorCondition(c.Operator(gate.Operator), configv1.OperatorUpgradeable)
 			if own.Status == "" && !slices.ContainsFunc(gates, func(g operatorGate) bool { return g.operator == gate.Operator }) {
 				evidence.Value = gate.Message

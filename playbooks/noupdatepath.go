@@ -8,7 +8,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -47,13 +47,13 @@ Cancel the request, and choose a release that oc adm upgrade lists.`,
 
 func whyNoPath(c *triage.Cluster, refusal string) string {
 	switch {
-	case said.Rollback.In(refusal):
+	case wording.Rollback.In(refusal):
 		return "it is older than " + c.Completed() + ", and a rollback is unsupported"
-	case said.TooFar.In(refusal):
+	case wording.TooFar.In(refusal):
 		return "it is more than one minor release ahead of " + c.Completed()
-	case said.Retargeted.In(refusal):
+	case wording.Retargeted.In(refusal):
 		return "another minor update must finish first"
-	case said.NoPath.In(refusal):
+	case wording.NoPath.In(refusal):
 		return "the cluster is not offered that version"
 	}
 	return ""

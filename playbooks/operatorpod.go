@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -72,7 +72,7 @@ func suspectNamespaces(c *triage.Cluster) []suspectNamespace {
 // workloads, no other operand is blamed. Its own pod always may be.
 func (n suspectNamespace) stoppedBy(workload triage.Ref) []triage.Symptom {
 	return keep(n.symptoms, func(s triage.Symptom) bool {
-		named := said.Workloads(s.Message)
+		named := wording.Workloads(s.Message)
 		return len(named) == 0 || slices.Contains(named, workload) || s.Subject != triage.VersionRef && strings.HasSuffix(workload.Name, "operator")
 	})
 }
@@ -120,7 +120,7 @@ func (n suspectNamespace) blame(c *triage.Cluster, pod *corev1.Pod) (podFault, [
 	if ok && workload.Kind != "Job" && workload.Kind != "CatalogSource" {
 		return fault, keep(symptoms, func(s triage.Symptom) bool {
 			return !unreadySince(pod).Before(s.Since.Add(-longBefore)) || strings.HasSuffix(workload.Name, "operator") ||
-				said.Mentions(s.Message, workload.Name) || isFault(s) && said.ShortOfPods.In(s.Message)
+				wording.Mentions(s.Message, workload.Name) || isFault(s) && wording.ShortOfPods.In(s.Message)
 		})
 	}
 	if fault, ok = lingering(c, pod); !ok {
@@ -128,9 +128,9 @@ func (n suspectNamespace) blame(c *triage.Cluster, pod *corev1.Pod) (podFault, [
 	}
 	return fault, keep(symptoms, func(s triage.Symptom) bool {
 		if fault.ailment == failedJob {
-			return isFault(s) && said.JobFailed.In(text(s))
+			return isFault(s) && wording.JobFailed.In(text(s))
 		}
-		return isFault(s) && said.Mentions(s.Message, workload.Name)
+		return isFault(s) && wording.Mentions(s.Message, workload.Name)
 	})
 }
 
@@ -176,11 +176,11 @@ func podlessDeployments(c *triage.Cluster, suspect suspectNamespace) (findings [
 		stops := keep(suspect.stoppedBy(ref), func(s triage.Symptom) bool { return s.Trouble != triage.IsRollingOut })
 		refusal := replicaFailure(deployment)
 		// A webhook's refusal is the webhook's finding.
-		if len(stops) == 0 || refusal == nil || said.WebhookDown.In(refusal.Message) || said.WebhookDenied.In(refusal.Message) {
+		if len(stops) == 0 || refusal == nil || wording.WebhookDown.In(refusal.Message) || wording.WebhookDenied.In(refusal.Message) {
 			continue
 		}
 		advice := "Check the namespace's quotas and limit ranges, and the service account."
-		if said.BySCC.In(refusal.Message) {
+		if wording.BySCC.In(refusal.Message) {
 			advice = "Compare the shipped SecurityContextConstraints with a fresh cluster's: one has been changed or is no longer granted."
 		}
 		findings = append(findings, triage.Finding{

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -32,14 +32,14 @@ Each finding says what to mend. The daemon then goes on by itself.`,
 
 func whyNoOS(c *triage.Cluster, f failure) pullFault {
 	switch {
-	case said.DiskFull.In(f.reason):
+	case wording.DiskFull.In(f.reason):
 		return pullFault{why: "ran out of disk space for the new OS", advice: "Free space in /sysroot and /boot."}
-	case said.LayeredRPM.In(f.reason):
+	case wording.LayeredRPM.In(f.reason):
 		return pullFault{why: "cannot rebase to the new OS: a layered package cannot be resolved", advice: "Remove the layered package, or its repository, from every node that has it."}
-	case said.OldOS.In(f.reason):
+	case wording.OldOS.In(f.reason):
 		return pullFault{why: "booted back into the old OS", advice: "Read the journal of ostree-finalize-staged from the boot before, to see why the new deployment was dropped."}
-	case said.PullFailed.In(f.reason) || said.PullNoRoute.In(f.reason) || said.PullDenied.In(f.reason):
-		fault := whyNoPull(c, said.Image.First(f.reason), f.reason)
+	case wording.PullFailed.In(f.reason) || wording.PullNoRoute.In(f.reason) || wording.PullDenied.In(f.reason):
+		fault := whyNoPull(c, wording.Image.First(f.reason), f.reason)
 		fault.why = fmt.Sprintf("cannot pull the OS image: %s", fault.why)
 		return fault
 	}

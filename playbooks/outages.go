@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -39,11 +39,11 @@ func (o outage) overdue() bool { return o.kind < rebooting }
 // cause returns what the kubelet says is wrong, as the end of a sentence.
 func (o outage) cause() string {
 	switch why := o.evidence.Value; {
-	case said.NoNetworkPlugin.In(why):
+	case wording.NoNetworkPlugin.In(why):
 		return ": the network plugin is not ready"
-	case said.RuntimeDown.In(why):
+	case wording.RuntimeDown.In(why):
 		return ": the container runtime is not answering"
-	case said.KubeletSilent.In(why):
+	case wording.KubeletSilent.In(why):
 		return ": the kubelet stopped reporting"
 	}
 	return ""
@@ -61,7 +61,7 @@ func outagesOf(c *triage.Cluster) []outage {
 	down := keep(c.Nodes(), func(n *triage.Node) bool { return n.NotReady })
 	outages := together(down, func(n *triage.Node) outage { return outageOf(c, n) })
 	for _, s := range keep(c.OperatorSymptoms(), isFault) {
-		for _, reported := range said.DownNodes(s.Message) {
+		for _, reported := range wording.DownNodes(s.Message) {
 			if c.Node(reported.Name) != nil || slices.ContainsFunc(outages, func(o outage) bool { return o.node == reported.Name }) {
 				continue
 			}

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -59,16 +59,16 @@ func explainPod(c *triage.Cluster, fault podFault) podAccount {
 		if events := warningsAbout(c, fault.pod); len(events) > 0 {
 			a.log = events[0].Reason + ": " + events[0].Message
 			a.evidence = append(a.evidence, eventEvidence(fault.pod, events[0]))
-			if said.OnSandbox.In(a.log) {
+			if wording.OnSandbox.In(a.log) {
 				a.why = "cannot get its network set up: " + quote(events[0].Message)
-			} else if said.OnVolume.In(a.log) {
+			} else if wording.OnVolume.In(a.log) {
 				a.why = "cannot mount a volume: " + quote(events[0].Message)
 			}
 		}
 		look("Read its events.")
 	}
 	a.noteTampering(fault)
-	for _, need := range said.Needs {
+	for _, need := range wording.Needs {
 		if need.In(a.log+"\n"+fault.message) && !slices.Contains(namespacesOfName(c, need.Operator), fault.pod.Namespace) {
 			a.causedBy = append(a.causedBy, operatorRef(need.Operator))
 		}
@@ -94,9 +94,9 @@ func imageOf(fault podFault) string {
 
 // pullError returns the registry's answer. While the kubelet backs off, only an event has it.
 func (a *podAccount) pullError(c *triage.Cluster, fault podFault) string {
-	if !said.RegistryAnswer.In(fault.message) {
+	if !wording.RegistryAnswer.In(fault.message) {
 		for _, event := range warningsAbout(c, fault.pod) {
-			if said.RegistryAnswer.In(event.Message) {
+			if wording.RegistryAnswer.In(event.Message) {
 				a.evidence = append(a.evidence, eventEvidence(fault.pod, event))
 				return event.Message
 			}
@@ -141,7 +141,7 @@ func (a *podAccount) noteTampering(fault podFault) {
 	}
 	scc, required := pod.Annotations["openshift.io/scc"], pod.Annotations["openshift.io/required-scc"]
 	foreign := !slices.Contains(shippedSCCs, scc) || required != "" && scc != required
-	if scc != "" && said.BySCC.In(fault.message+"\n"+a.log) && (foreign || fault.ailment == cannotCreate) {
+	if scc != "" && wording.BySCC.In(fault.message+"\n"+a.log) && (foreign || fault.ailment == cannotCreate) {
 		note("openshift.io/scc", "It was admitted under the SCC "+scc+", which is probably the wrong one for it.",
 			"Make sure that SCC is not granted to platform service accounts and has no priority, then recreate the pod.")
 	}
@@ -149,7 +149,7 @@ func (a *podAccount) noteTampering(fault podFault) {
 
 // awaitedNodes returns the nodes whose return would give an unschedulable pod its place.
 func awaitedNodes(c *triage.Cluster, fault podFault) []*triage.Node {
-	if fault.ailment != cannotSchedule || !said.OnlyCordons.In(fault.message) {
+	if fault.ailment != cannotSchedule || !wording.OnlyCordons.In(fault.message) {
 		return nil
 	}
 	_, forMasters := fault.pod.Spec.NodeSelector["node-role.kubernetes.io/master"]

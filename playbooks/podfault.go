@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -149,10 +149,10 @@ func (f podFault) lastWords(c *triage.Cluster) (log string, evidence []triage.Ev
 		return "", nil
 	}
 	const shown = 5
-	fatal, tail := said.FatalLine(lines), strings.Join(lines[max(0, len(lines)-shown):], "\n")
+	fatal, tail := wording.FatalLine(lines), strings.Join(lines[max(0, len(lines)-shown):], "\n")
 	evidence = []triage.Evidence{logEvidence(query, "log", fatal)}
 	// Beside a line that is marked fatal, the rest is start-up chatter or a stack trace, and would mislead.
-	if tail != fatal && !said.Fatal.In(fatal) {
+	if tail != fatal && !wording.Fatal.In(fatal) {
 		evidence = append(evidence, logEvidence(query, "log, last lines", tail))
 	}
 	return fatal + "\n" + tail, evidence

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -53,7 +53,7 @@ type pullFault struct {
 func whyNoPull(c *triage.Cluster, image, message string) pullFault {
 	path := pathOf(c, image)
 	source := "the registry " + path.registry
-	if part := said.ViaMirror.First(message); part != "" {
+	if part := wording.ViaMirror.First(message); part != "" {
 		message = part
 		host, _, _ := strings.Cut(part, "/")
 		path.mirror = cmp.Or(path.mirror, host)
@@ -65,23 +65,23 @@ func whyNoPull(c *triage.Cluster, image, message string) pullFault {
 		return pullFault{why: why, advice: advice, evidence: path.evidence}
 	}
 	switch {
-	case said.ImageMissing.In(message) && path.mirror != "":
+	case wording.ImageMissing.In(message) && path.mirror != "":
 		return fault(source+" does not have it", "Mirror the whole release again, with the same digests.")
-	case said.ImageMissing.In(message):
+	case wording.ImageMissing.In(message):
 		return fault(source+" does not have it", "Retrying will not help. The release's publisher must supply the image, or another release.")
-	case said.PullDenied.In(message):
+	case wording.PullDenied.In(message):
 		return fault(source+" refuses the cluster's credentials", "Check its entry in the Secret openshift-config/pull-secret.")
-	case said.PullLimited.In(message):
+	case wording.PullLimited.In(message):
 		return fault(source+" is limiting the rate of pulls", "Wait for the limit to lift, or pull through a mirror.")
-	case said.PullRejected.In(message):
+	case wording.PullRejected.In(message):
 		return fault("the signature policy rejects the copy in "+source, "Publish the image's signature beside it, or review the cluster's image policy.")
-	case path.proxy != "" && path.mirror == "" && said.DirectDial.In(message) && !said.ViaProxy.In(message):
+	case path.proxy != "" && path.mirror == "" && wording.DirectDial.In(message) && !wording.ViaProxy.In(message):
 		return fault("the pull dials "+source+" directly, and not through the proxy "+path.proxy, "Check noProxy, and that the service which pulls has the proxy's settings.")
-	case said.ViaProxy.In(message) || path.proxy != "" && path.mirror == "" && (said.PullNoRoute.In(message) || said.PullUntrusted.In(message)):
+	case wording.ViaProxy.In(message) || path.proxy != "" && path.mirror == "" && (wording.PullNoRoute.In(message) || wording.PullUntrusted.In(message)):
 		return fault(strings.TrimSpace("the proxy "+path.proxy)+" does not get it through to "+source, "Check that the proxy is up, allows that host, and has its CA in the cluster's trusted bundle.")
-	case said.PullUntrusted.In(message):
+	case wording.PullUntrusted.In(message):
 		return fault("the certificate of "+source+" is expired or not trusted", "Renew it, or add its CA to additionalTrustedCA in image.config.openshift.io/cluster.")
-	case said.PullNoRoute.In(message):
+	case wording.PullNoRoute.In(message):
 		return fault(source+" cannot be reached", "Check DNS, routes and firewalls from the node to that host.")
 	}
 	if path.proxy != "" && path.mirror == "" {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -23,23 +23,23 @@ Check the digest against the publisher's notice, and supply the signature or men
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		s, refused := refusal(c)
-		if !refused || !said.NotRetrieved.In(s.Reason) {
+		if !refused || !wording.NotRetrieved.In(s.Reason) {
 			return nil
 		}
 		f := about(triage.Blocker, triage.VersionRef)
 		f.Since, f.Evidence, f.Fixes = s.Since, []triage.Evidence{s.Evidence()}, fixes.OfferCancelUpdate(c)
-		image := said.RefusedImage.First(s.Message)
+		image := wording.RefusedImage.First(s.Message)
 		if wanted := c.Version().Spec.DesiredUpdate; wanted != nil {
 			image = cmp.Or(image, wanted.Image)
 		}
 		var why string
 		switch {
-		case said.ByTag.In(s.Message):
+		case wording.ByTag.In(s.Message):
 			why = "the release was named by a tag, and only one named by its digest can be verified"
 			f.NextSteps = []triage.NextStep{{Text: "Find the digest, and ask for the update by it.", Command: triage.Command("oc", "adm", "release", "info", image)}}
-		case said.Unverified.In(text(s)):
+		case wording.Unverified.In(text(s)):
 			why = unverified(&f, c, image, s.Message)
-		case said.WrongVersion.In(text(s)):
+		case wording.WrongVersion.In(text(s)):
 			why = "the image holds another version than the one asked for"
 			f.NextSteps = []triage.NextStep{{Text: "See which version it holds.", Command: triage.Command("oc", "adm", "release", "info", image)}}
 		default:
@@ -68,10 +68,10 @@ func unfetched(f *triage.Finding, c *triage.Cluster, image, message string) (why
 
 func unverified(f *triage.Finding, c *triage.Cluster, image, message string) (why string) {
 	why = "the release's signature is not verified"
-	if keyring := said.Keyring.First(message); keyring != "" {
+	if keyring := wording.Keyring.First(message); keyring != "" {
 		why += " against the keyring " + keyring
 	}
-	if digest := said.Digest.First(image + " " + message); digest != "" {
+	if digest := wording.Digest.First(image + " " + message); digest != "" {
 		f.Details = []string{"The digest is " + digest + "."}
 	}
 	f.NextSteps = []triage.NextStep{{Text: "Check the digest against the publisher's notice, and whether its signing key has changed."}}

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -33,7 +33,7 @@ Correct or remove the MachineConfig. No node is at fault.`,
 
 func whyNoRender(pool *mcfgv1.MachineConfigPool) string {
 	message := triage.PoolCondition(pool, "RenderDegraded").Message
-	return cmp.Or(said.RenderFailure.First(message), message)
+	return cmp.Or(wording.RenderFailure.First(message), message)
 }
 
 func reportRenderFailure(c *triage.Cluster, pools []*mcfgv1.MachineConfigPool) triage.Finding {
@@ -51,7 +51,7 @@ func reportRenderFailure(c *triage.Cluster, pools []*mcfgv1.MachineConfigPool) t
 		f.Severity = triage.Note
 		return f
 	}
-	if supported := said.IgnitionVersions.First(why); supported != "" {
+	if supported := wording.IgnitionVersions.First(why); supported != "" {
 		nameUnreadable(&f, c, pools, strings.FieldsFunc(supported, func(r rune) bool { return r == ',' || r == ' ' }))
 	}
 	if up := c.Upgrade(); up != nil && older(up.To, up.From) {

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -101,7 +101,7 @@ func reportStaticPod(c *triage.Cluster, operand staticOperand, broken []podFault
 	}
 	account := explainPod(c, lead)
 	f.Summary, f.Evidence, f.NextSteps = where+" "+account.why+".", account.evidence, account.advice
-	if said.MissingRevision.In(account.log) {
+	if wording.MissingRevision.In(account.log) {
 		f.Summary = where + " crashes because its revision's files are not on the node."
 		f.Details = []string{"A reboot will not help: the node starts the same revision again."}
 		f.NextSteps = []triage.NextStep{{
@@ -109,7 +109,7 @@ func reportStaticPod(c *triage.Cluster, operand staticOperand, broken []podFault
 			Command: triage.Command("oc", "get", "pods", "-n", operand.namespace, "-l", "app=installer", "--field-selector", "spec.nodeName="+node),
 		}}
 	}
-	if peers := said.EtcdPeers.All(account.log); len(peers) > 0 && said.Unreachable.In(account.log) {
+	if peers := wording.EtcdPeers.All(account.log); len(peers) > 0 && wording.Unreachable.In(account.log) {
 		f.Details = append(f.Details, "It cannot reach "+list(slices.Sorted(slices.Values(peers)))+". Check routes and firewalls between those hosts on ports 2379 and 2380.")
 	}
 	return f
@@ -119,9 +119,9 @@ func reportStaticPod(c *triage.Cluster, operand staticOperand, broken []podFault
 func reportedStaticPods(c *triage.Cluster, operand staticOperand, troubles []triage.Symptom) []triage.Finding {
 	for _, s := range troubles {
 		how := "is crashing"
-		nodes := each(said.CrashingOperand.All(s.Message), func(pod string) string { return strings.TrimPrefix(pod, operand.podPrefix) })
+		nodes := each(wording.CrashingOperand.All(s.Message), func(pod string) string { return strings.TrimPrefix(pod, operand.podPrefix) })
 		if len(nodes) == 0 {
-			how, nodes = "is missing", said.MissingOperand.All(s.Message)
+			how, nodes = "is missing", wording.MissingOperand.All(s.Message)
 		}
 		nodes = keep(nodes, func(node string) bool { return !away(c, node) })
 		if len(nodes) == 0 {

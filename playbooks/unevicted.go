@@ -8,7 +8,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -28,15 +28,15 @@ func unevicted(c *triage.Cluster, d drain) []toldPod {
 	controllers := keep(podsIn(c, machineConfigNamespace), func(pod *corev1.Pod) bool { return strings.HasPrefix(pod.Name, "machine-config-controller") })
 	alone := len(keep(c.Nodes(), (*triage.Node).Draining)) <= 1
 	// The controller's summary line names the node and all its pods. Single lines name no node, so they count only for a lone drain.
-	for _, wanted := range []func(string) bool{func(line string) bool { return said.Mentions(line, d.node) }, func(string) bool { return alone }} {
-		if line, ok := searchLogs(c, controllers, func(line string) bool { return wanted(line) && len(said.UnevictedPods(line)) > 0 }); ok {
+	for _, wanted := range []func(string) bool{func(line string) bool { return wording.Mentions(line, d.node) }, func(string) bool { return alone }} {
+		if line, ok := searchLogs(c, controllers, func(line string) bool { return wanted(line) && len(wording.UnevictedPods(line)) > 0 }); ok {
 			sources = append(sources, line)
 			break
 		}
 	}
 	var told []toldPod
 	for _, source := range sources {
-		for _, pod := range said.UnevictedPods(source.Value) {
+		for _, pod := range wording.UnevictedPods(source.Value) {
 			if !slices.ContainsFunc(told, func(t toldPod) bool { return t.pod.Name == pod.Name }) {
 				told = append(told, toldPod{pod: pod, evidence: source})
 			}

@@ -8,7 +8,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -46,7 +46,7 @@ func overrides(c *triage.Cluster) []triage.Finding {
 		}},
 	}
 	scope := triage.AllUpdates
-	if len(saying(gateTalk(c), said.PatchesAllowed)) > 0 {
+	if len(saying(gateTalk(c), wording.PatchesAllowed)) > 0 {
 		scope = triage.MinorUpdates
 	}
 	if c.Updating() && wantedRelease(c) == "" {

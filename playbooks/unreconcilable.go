@@ -3,7 +3,7 @@ package playbooks
 import (
 	"fmt"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -17,7 +17,7 @@ An old reason that lingers on a node which is Done is no finding.
 Remove or correct the MachineConfig with that change. A pinned node must then be pointed at the pool's target.`,
 	Reads: failureReads,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		groups := groupBy(failuresOf(c, cannotReconcile), func(f failure) string { return said.ChangedPart.First(f.reason) })
+		groups := groupBy(failuresOf(c, cannotReconcile), func(f failure) string { return wording.ChangedPart.First(f.reason) })
 		return each(groups, func(group []failure) triage.Finding { return reportUnreconcilable(c, group) })
 	},
 }
@@ -25,7 +25,7 @@ Remove or correct the MachineConfig with that change. A pinned node must then be
 func reportUnreconcilable(c *triage.Cluster, group []failure) triage.Finding {
 	f, who := failedNodes(c, group)
 	f.Summary = who + " cannot apply the new config in place."
-	if part := said.ChangedPart.First(group[0].reason); part != "" && !group[0].evidence.Log {
+	if part := wording.ChangedPart.First(group[0].reason); part != "" && !group[0].evidence.Log {
 		f.Summary = who + " cannot apply the new config in place: " + quote(part) + "."
 	}
 	f.NextSteps = []triage.NextStep{{Text: "Find the MachineConfig that made the change, and remove or correct it.", Command: "oc get machineconfigs --sort-by .metadata.creationTimestamp"}}

@@ -6,7 +6,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -26,7 +26,7 @@ Update that operator first, or remove it.`,
 			sources = append([]triage.Evidence{conditionEvidence(operatorRef(carrier), k)}, sources...)
 		}
 		for _, evidence := range sources {
-			if caps := distinct(said.Caps(evidence.Value)); len(caps) > 0 {
+			if caps := distinct(wording.Caps(evidence.Value)); len(caps) > 0 {
 				return reportCaps(c, caps, evidence)
 			}
 		}
@@ -34,8 +34,8 @@ Update that operator first, or remove it.`,
 	},
 }
 
-func reportCaps(c *triage.Cluster, caps []said.Cap, evidence triage.Evidence) []triage.Finding {
-	f := about(triage.Warning, each(caps, func(limit said.Cap) triage.Ref { return limit.Operator })...)
+func reportCaps(c *triage.Cluster, caps []wording.Cap, evidence triage.Evidence) []triage.Finding {
+	f := about(triage.Warning, each(caps, func(limit wording.Cap) triage.Ref { return limit.Operator })...)
 	f.Evidence = []triage.Evidence{evidence}
 	f.Summary = fmt.Sprintf("The installed %s %s OpenShift %s at most.", naming("operator", f.Objects()), plural(len(caps), "allows", "allow"), caps[0].Max)
 	f.NextSteps = []triage.NextStep{{

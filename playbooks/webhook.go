@@ -9,7 +9,7 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -35,7 +35,7 @@ Bring the webhook's pods back, or exempt the platform's namespaces from it. Remo
 }
 
 func webhookIn(text string) string {
-	return cmp.Or(said.WebhookDown.First(text), said.WebhookDenied.First(text))
+	return cmp.Or(wording.WebhookDown.First(text), wording.WebhookDenied.First(text))
 }
 
 // A hook is one webhook of a validating or mutating configuration.
@@ -80,7 +80,7 @@ func hookNamed(c *triage.Cluster, name string) (hook, bool) {
 }
 
 func reportWebhook(c *triage.Cluster, group []complaint) triage.Finding {
-	name, denies := webhookIn(group[0].text()), !said.WebhookDown.In(group[0].text())
+	name, denies := webhookIn(group[0].text()), !wording.WebhookDown.In(group[0].text())
 	f := stopped(group[0].stops.Subject, group)
 	f.Key = name
 	who := strings.Replace(complainers(group), "t", "T", 1)

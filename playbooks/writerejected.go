@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -20,11 +20,11 @@ Compare the object with its schema. The mismatch is either a local change or a f
 	Reads: complaintReads,
 	Run: func(c *triage.Cluster) []triage.Finding {
 		complaints := complaintsOf(c, func(text string) bool {
-			_, rejected := said.Rejected(text)
+			_, rejected := wording.Rejected(text)
 			return rejected
 		})
 		groups := groupBy(complaints, func(k complaint) triage.Ref {
-			rejection, _ := said.Rejected(k.text())
+			rejection, _ := wording.Rejected(k.text())
 			return triage.Ref{Kind: rejection.Kind, Name: rejection.Name}
 		})
 		findings := each(groups, reportRejection)
@@ -36,14 +36,14 @@ Compare the object with its schema. The mismatch is either a local change or a f
 }
 
 func reportRejection(group []complaint) triage.Finding {
-	rejection, _ := said.Rejected(group[0].text())
+	rejection, _ := wording.Rejected(group[0].text())
 	f := stopped(triage.Ref{Kind: rejection.Kind, Name: rejection.Name}, group)
-	if manifest, _ := said.Unapplied(group[0].stops.Message); manifest.Name == rejection.Name {
+	if manifest, _ := wording.Unapplied(group[0].stops.Message); manifest.Name == rejection.Name {
 		f.Subject.Namespace = manifest.Namespace
 	}
 	f.Key, f.CausedBy = f.Subject.String(), []triage.Ref{f.Subject}
 	what := "write"
-	if said.ZeroRejected.In(group[0].text()) {
+	if wording.ZeroRejected.In(group[0].text()) {
 		what = "typed status update"
 	} else if strings.HasPrefix(rejection.Why, "status.") {
 		what = "status write"
@@ -51,7 +51,7 @@ func reportRejection(group []complaint) triage.Finding {
 	}
 	field, _, _ := strings.Cut(rejection.Why, ":")
 	f.Summary = fmt.Sprintf("The API server rejects the %s of %s to %s %s (%s: %s).",
-		what, complainers(group), rejection.Kind, rejection.Name, triage.Clip(field, 120), said.Invalidity.First(rejection.Why))
+		what, complainers(group), rejection.Kind, rejection.Name, triage.Clip(field, 120), wording.Invalidity.First(rejection.Why))
 	f.NextSteps = []triage.NextStep{
 		{Text: "Compare the object with the fields in the error. Undo any local change to it or to its CRD.", Command: f.Subject.OC("get", "-o", "yaml", "--show-managed-fields")},
 		{Text: "If nothing was changed, the operator and the schema disagree in this release: report it with a must-gather."},
@@ -62,8 +62,8 @@ func reportRejection(group []complaint) triage.Finding {
 // rejectedManifest reports the manifest that the cluster-version operator cannot apply, where its log was no help.
 func rejectedManifest(c *triage.Cluster) []triage.Finding {
 	for _, s := range faults(c) {
-		manifest, named := said.Unapplied(s.Message)
-		if s.Subject != triage.VersionRef || !named || !said.ServerRefused.In(s.Reason) {
+		manifest, named := wording.Unapplied(s.Message)
+		if s.Subject != triage.VersionRef || !named || !wording.ServerRefused.In(s.Reason) {
 			continue
 		}
 		return []triage.Finding{{

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/said"
+	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -42,7 +42,7 @@ func deadlock(c *triage.Cluster, operand staticOperand, operator *triage.StaticP
 	if len(zeros) == 0 || stillStarting(c, operand, zeros, len(entries)) {
 		return nil
 	}
-	rejection, seen := searchLogs(c, podsIn(c, operand.namespace+"-operator"), said.ZeroRejected.In)
+	rejection, seen := searchLogs(c, podsIn(c, operand.namespace+"-operator"), wording.ZeroRejected.In)
 	if !seen && !triage.ReleaseBefore(c.Version().Status.Desired.Version, 4, 23) {
 		return nil
 	}
@@ -126,7 +126,7 @@ func lookBeneath(f *triage.Finding, c *triage.Cluster, operand staticOperand, no
 	if broken[0].ailment == crashes {
 		log, evidence := broken[0].lastWords(c)
 		f.Evidence = append(f.Evidence, first(evidence, 1)...)
-		if peers := said.EtcdPeers.All(log); len(peers) > 0 {
+		if peers := wording.EtcdPeers.All(log); len(peers) > 0 {
 			beneath += ": it cannot reach " + list(slices.Sorted(slices.Values(peers)))
 		}
 	}

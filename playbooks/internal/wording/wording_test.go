@@ -1,4 +1,4 @@
-package said
+package wording
 
 import (
 	"go/ast"

@@ -1,4 +1,4 @@
-package said
+package wording
 
 import "github.com/upgradebot/upgradebot/triage"
 
@@ -22,8 +22,8 @@ var (
 	PatchesAllowed = phrase(`prevents upgrades between minor`)
 	Deletes        = phrase(`ResourceDeletesInProgress`)
 	CloudAck       = phrase(`MissingUpgradeableAnnotation`, `cloudcredential\.openshift\.io/upgradeable-to`)
-	// Passing gates open by themselves.
-	Passing = phrase(`^PoolUpdating`, `machine config pools are updating`, `^UpgradeInProgress`, `^UpdateInProgress`)
+	// TemporaryGate is one that opens by itself.
+	TemporaryGate = phrase(`^PoolUpdating`, `machine config pools are updating`, `^UpgradeInProgress`, `^UpdateInProgress`)
 )
 
 // A Gate is an operator's refusal of minor updates, as the ClusterVersion repeats it.

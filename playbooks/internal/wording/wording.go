@@ -1,6 +1,6 @@
-// Package said reads what OpenShift says only in prose. Every message that a playbook relies on is matched here,
+// Package wording reads what OpenShift says only in prose. Every message that a playbook relies on is matched here,
 // by short fragments, since wording drifts between releases.
-package said
+package wording
 
 import (
 	"regexp"
