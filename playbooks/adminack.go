@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -22,15 +25,15 @@ Read the text and do what it asks. Then acknowledge the gate, and a pending upda
 	Reads: []triage.Readable{triage.ConfigMaps},
 	Fixes: []*triage.FixKind{fixes.AckAdminGate, fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		evidence := saying(gateTalk(c), wording.AdminAck)
-		if len(evidence) == 0 || !gatesMatter(c) {
+		evidence := updategate.Matching(updategate.Conditions(c), wording.AdminAck)
+		if len(evidence) == 0 || !updategate.Relevant(c) {
 			return nil
 		}
 		f := triage.Finding{
-			Subject: triage.ConfigMaps.Ref("openshift-config", "admin-acks"), Evidence: first(evidence, 1),
+			Subject: triage.ConfigMaps.Ref("openshift-config", "admin-acks"), Evidence: lists.First(evidence, 1),
 			Summary: "An administrator's acknowledgement is missing.",
 		}
-		gates, known := openGates(c)
+		gates, known := unacknowledgedGates(c)
 		if known && len(gates) == 0 {
 			// It has just been given, and the condition has not caught up.
 			return nil
@@ -41,18 +44,18 @@ Read the text and do what it asks. Then acknowledge the gate, and a pending upda
 		}
 		f.NextSteps = []triage.NextStep{{Text: "Read the gate's text, do what it asks, then acknowledge its key.", Command: adminGates.OC("get", "-o", "yaml")}}
 		if known {
-			f.Summary = fmt.Sprintf("An administrator has not acknowledged %s.", list(slices.Sorted(maps.Keys(gates))))
+			f.Summary = fmt.Sprintf("An administrator has not acknowledged %s.", sentence.List(slices.Sorted(maps.Keys(gates))))
 		} else {
-			f.Details = []string{quote(strings.TrimPrefix(evidence[0].Value, "AdminAckRequired: "))}
+			f.Details = []string{sentence.Quote(strings.TrimPrefix(evidence[0].Value, "AdminAckRequired: "))}
 		}
-		return shutGate(c, f, triage.MinorUpdates)
+		return updategate.Report(c, f, triage.MinorUpdates)
 	},
 }
 
 var adminGates = triage.ConfigMaps.Ref("openshift-config-managed", "admin-gates")
 
-// openGates returns the text of each gate that applies to this release and is not acknowledged.
-func openGates(c *triage.Cluster) (open map[string]string, known bool) {
+// unacknowledgedGates returns the text of each gate that applies to this release and is not acknowledged.
+func unacknowledgedGates(c *triage.Cluster) (open map[string]string, known bool) {
 	gates, _ := triage.ConfigMaps.Get(c, adminGates.Namespace, adminGates.Name)
 	acks, _ := triage.ConfigMaps.Get(c, "openshift-config", "admin-acks")
 	major, minor, _ := triage.Minor(c.Completed())

@@ -1,7 +1,9 @@
 // Package playbooks holds what upgradebot knows about stuck upgrades: one file for each kind of fault.
 package playbooks
 
-import "github.com/upgradebot/upgradebot/triage"
+import (
+	"github.com/upgradebot/upgradebot/triage"
+)
 
 // All returns every playbook. Among findings that matter equally, the earlier playbook's come first.
 func All() []*triage.Playbook {

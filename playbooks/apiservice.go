@@ -8,6 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/admission"
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -23,23 +28,23 @@ Bring back the pods behind its Service, or remove the APIService if its owner is
 	Reads: []triage.Readable{triage.APIServices, triage.EndpointSlices, triage.Pods},
 	Ahead: []triage.EarlyRead{triage.APIServices.Early("", "")},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		complaints := keep(faults(c), func(s triage.Symptom) bool { return wording.APIMissing.In(text(s)) })
+		complaints := lists.Filter(symptom.Faults(c), func(s triage.Symptom) bool { return wording.APIMissing.In(symptom.Text(s)) })
 		if len(complaints) == 0 && !c.Deep() {
 			return nil
 		}
 		services, _ := triage.APIServices.List(c, triage.Filter{})
-		down := keep(services, func(service *triage.APIService) bool {
+		down := lists.Filter(services, func(service *triage.APIService) bool {
 			available := meta.FindStatusCondition(service.Status.Conditions, "Available")
 			return service.Spec.Service != nil && available != nil && available.Status == metav1.ConditionFalse &&
 				c.Overdue(available.LastTransitionTime.Time, c.Patience().Operator)
 		})
-		groups := groupBy(down, func(service *triage.APIService) string {
+		groups := lists.GroupBy(down, func(service *triage.APIService) string {
 			if unanswered(c, service) {
 				return "unanswered"
 			}
 			return fmt.Sprint(*service.Spec.Service)
 		})
-		return keep(each(groups, func(group []*triage.APIService) triage.Finding { return reportAPIService(c, group, complaints) }),
+		return lists.Filter(lists.Map(groups, func(group []*triage.APIService) triage.Finding { return reportAPIService(c, group, complaints) }),
 			func(f triage.Finding) bool { return f.Severity == triage.Blocker || c.Deep() })
 	},
 }
@@ -47,14 +52,14 @@ Bring back the pods behind its Service, or remove the APIService if its owner is
 // unanswered reports an API whose pods are ready, and that the kube-apiserver cannot reach all the same.
 func unanswered(c *triage.Cluster, service *triage.APIService) bool {
 	backend := service.Spec.Service
-	return meta.FindStatusCondition(service.Status.Conditions, "Available").Reason == "FailedDiscoveryCheck" && !withoutEndpoints(c, backend.Namespace, backend.Name)
+	return meta.FindStatusCondition(service.Status.Conditions, "Available").Reason == "FailedDiscoveryCheck" && !admission.WithoutEndpoints(c, backend.Namespace, backend.Name)
 }
 
 func reportAPIService(c *triage.Cluster, group []*triage.APIService, complaints []triage.Symptom) triage.Finding {
-	f := about(triage.Warning, each(group, func(service *triage.APIService) triage.Ref { return triage.APIServices.Ref("", service.Name) })...)
+	f := finding.About(triage.Warning, lists.Map(group, func(service *triage.APIService) triage.Ref { return triage.APIServices.Ref("", service.Name) })...)
 	available, backend := meta.FindStatusCondition(group[0].Status.Conditions, "Available"), group[0].Spec.Service
 	f.Since = available.LastTransitionTime.Time
-	f.Summary = fmt.Sprintf("%s %s been unavailable%s (%s).", naming("APIService", f.Objects()), plural(len(group), "has", "have"), lasting(c, f.Since), available.Reason)
+	f.Summary = fmt.Sprintf("%s %s been unavailable%s (%s).", sentence.Naming("APIService", f.Objects()), sentence.Plural(len(group), "has", "have"), sentence.Lasting(c, f.Since), available.Reason)
 	f.Evidence = []triage.Evidence{{Object: f.Subject, Field: "status.conditions[Available]", Value: "False: " + available.Message, Since: f.Since}}
 	for _, s := range complaints {
 		if slices.ContainsFunc(group, func(service *triage.APIService) bool {
@@ -68,10 +73,10 @@ func reportAPIService(c *triage.Cluster, group []*triage.APIService, complaints 
 		Text:    "Bring back the pods behind it. If its owner was uninstalled, remove the APIService.",
 		Command: triage.Command("oc", "get", "pods", "-n", backend.Namespace),
 	}}
-	if backends := distinct(each(group, func(s *triage.APIService) string { return fmt.Sprint(*s.Spec.Service) })); len(backends) > 1 {
+	if backends := lists.Distinct(lists.Map(group, func(s *triage.APIService) string { return fmt.Sprint(*s.Spec.Service) })); len(backends) > 1 {
 		f.Details = []string{"The kube-apiserver gets no answer from several Services whose pods are not seen to be down. That points at the pod network between the masters."}
 		f.NextSteps = []triage.NextStep{{Text: "Check the overlay network between the masters: firewalls, MTU and checksum offload.", Command: "oc get podnetworkconnectivitychecks -n openshift-network-diagnostics"}}
 	}
-	followService(&f, c, backend.Namespace, backend.Name)
+	admission.FollowService(&f, c, backend.Namespace, backend.Name)
 	return f
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -18,14 +19,14 @@ Patch updates are not held.
 First create or update the credentials that the new release asks for. The annotation only says that this was done, so upgradebot does not set it.`,
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		for _, gate := range operatorGates(c) {
-			if !wording.CloudAck.In(gate.evidence.Value) {
+		for _, gate := range updategate.OperatorGates(c) {
+			if !wording.CloudAck.In(gate.Evidence.Value) {
 				continue
 			}
 			subject := triage.Ref{Kind: "CloudCredential", Name: "cluster"}
-			annotation := "cloudcredential.openshift.io/upgradeable-to=" + cmp.Or(wantedRelease(c), c.Target(), "VERSION")
-			return shutGate(c, triage.Finding{
-				Subject: subject, Evidence: []triage.Evidence{gate.evidence},
+			annotation := "cloudcredential.openshift.io/upgradeable-to=" + cmp.Or(updategate.WantedRelease(c), c.Target(), "VERSION")
+			return updategate.Report(c, triage.Finding{
+				Subject: subject, Evidence: []triage.Evidence{gate.Evidence},
 				Summary: "The cloud credentials are kept by hand, and the upgradeable-to annotation does not say that they are ready for the next release.",
 				NextSteps: []triage.NextStep{
 					{Text: "Extract the new release's CredentialsRequests, and create or update the credentials for each."},

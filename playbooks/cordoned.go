@@ -6,7 +6,11 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -31,22 +35,22 @@ Uncordon the node if its maintenance is over, or raise maxUnavailable.`,
 
 func cordonsIn(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) (triage.Finding, bool) {
 	members, limit, pending := c.Members(pool), triage.MaxUnavailable(pool), c.Pending(pool)
-	idle := keep(members, func(n *triage.Node) bool { return n.Cordoned && !n.NotReady && !n.Updating() && !n.Failed() })
-	out := keep(members, func(n *triage.Node) bool { return n.Cordoned || n.NotReady })
+	idle := lists.Filter(members, func(n *triage.Node) bool { return n.Cordoned && !n.NotReady && !n.Updating() && !n.Failed() })
+	out := lists.Filter(members, func(n *triage.Node) bool { return n.Cordoned || n.NotReady })
 	// The machine-config operator waits for every node of a required pool to be schedulable, even with all updated.
 	lastWait := triage.RequiredForUpgrade(pool) && pending == 0 && slices.Contains(c.WaitedOn(), "machine-config")
 	blocking := !pool.Spec.Paused && (pending > 0 || lastWait)
 	if len(idle) == 0 || len(out) < limit && !lastWait || slices.ContainsFunc(members, (*triage.Node).Updating) || !blocking && !c.Deep() {
 		return triage.Finding{}, false
 	}
-	f := about(triage.Blocker, each(idle, (*triage.Node).Ref)...)
-	for _, n := range first(idle, mostEvidence) {
+	f := finding.About(triage.Blocker, lists.Map(idle, (*triage.Node).Ref)...)
+	for _, n := range lists.First(idle, finding.MostEvidence) {
 		describeCordon(&f, c, n)
 	}
 	if !f.Since.IsZero() && !c.Overdue(f.Since, c.Patience().NodeDown) {
 		return f, false
 	}
-	who := naming("Node", f.Objects()) + plural(len(idle), " is", " are") + " cordoned"
+	who := sentence.Naming("Node", f.Objects()) + sentence.Plural(len(idle), " is", " are") + " cordoned"
 	switch {
 	case !blocking:
 		f.Severity, f.Blocks = triage.Warning, triage.AllUpdates
@@ -58,7 +62,7 @@ func cordonsIn(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) (triage.Findin
 	}
 	f.Explains = f.Objects()
 	if blocking {
-		f.Explains = append(f.Explains, heldBy(c, pool)...)
+		f.Explains = append(f.Explains, symptom.HeldBy(c, pool)...)
 	}
 	f.NextSteps = []triage.NextStep{{Text: "Ask whoever cordoned it whether the work is done, then uncordon it.", Command: triage.Command("oc", "adm", "uncordon", idle[0].Name)}}
 	if node, _ := triage.Nodes.Get(c, "", idle[0].Name); node != nil && fixes.NodeClaim(node) != "" {
@@ -77,6 +81,6 @@ func describeCordon(f *triage.Finding, c *triage.Cluster, n *triage.Node) {
 			f.Details = append(f.Details, "Cordoned from "+owners[0].Client()+".")
 		}
 	}
-	f.Since = earliest(f.Since, evidence.Since)
+	f.Since = finding.Earliest(f.Since, evidence.Since)
 	f.Evidence = append(f.Evidence, evidence)
 }

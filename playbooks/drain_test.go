@@ -8,6 +8,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -28,7 +29,7 @@ func TestDrainBlocked(t *testing.T) {
 	scenario.Get[policyv1.PodDisruptionBudget](alwaysAllow, triage.Budgets.Resource, "shop", "web").Spec.UnhealthyPodEvictionPolicy = new(policyv1.AlwaysAllow)
 	volume := draining(30*minute).Pod("shop", "web", "web", here, scenario.Terminating(25*minute))
 	scenario.Get[corev1.Pod](volume, triage.Pods.Resource, "shop", "web").Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{NFS: &corev1.NFSVolumeSource{}}}}
-	onlyInTheLog := draining(2*hour).Deployment(machineConfigNamespace, "machine-config-controller", scenario.On("master-0", scenario.Printing(
+	onlyInTheLog := draining(2*hour).Deployment(refs.MachineConfigNamespace, "machine-config-controller", scenario.On("master-0", scenario.Printing(
 		`E0612 error when evicting pods/"db-0" -n "shop" (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget.`)))
 	guard := healthy().UpdatingNodes(scenario.NextPatch, 2*hour).Updated(hour, "worker-0", "worker-1", "worker-2").Draining("master-0", hour).Down("master-2", 90*minute).
 		Deployment("openshift-etcd", "guard", scenario.On("master-0"), scenario.On("master-1"), scenario.On("master-2", scenario.NotReady(90*minute))).Budget("openshift-etcd", "etcd-guard-pdb", "guard", 2)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -81,7 +82,7 @@ func run(t *testing.T, cases ...kase) {
 }
 
 func roots(d *triage.Diagnosis) []string {
-	return each(slices.Concat(d.Findings, d.Unexplained), func(f triage.Finding) string {
+	return lists.Map(slices.Concat(d.Findings, d.Unexplained), func(f triage.Finding) string {
 		return string(f.Severity) + " " + f.Playbook + " " + f.Subject.String()
 	})
 }
@@ -90,7 +91,7 @@ func (w want) check(t *testing.T, d *triage.Diagnosis) {
 	t.Helper()
 	all := slices.Concat(d.Findings, d.Unexplained)
 	if got := roots(d); d.Verdict != w.verdict || !slices.Equal(got, w.roots) {
-		t.Fatalf("got %s %q\nwant %s %q\n%s", d.Verdict, got, w.verdict, w.roots, strings.Join(each(all, func(f triage.Finding) string { return f.Summary }), "\n"))
+		t.Fatalf("got %s %q\nwant %s %q\n%s", d.Verdict, got, w.verdict, w.roots, strings.Join(lists.Map(all, func(f triage.Finding) string { return f.Summary }), "\n"))
 	}
 	if len(all) == 0 {
 		return
@@ -112,11 +113,11 @@ func (w want) check(t *testing.T, d *triage.Diagnosis) {
 		}
 	}
 	for _, object := range w.explains {
-		if explains := each(all[0].Explains, triage.Ref.String); !slices.Contains(explains, object) {
+		if explains := lists.Map(all[0].Explains, triage.Ref.String); !slices.Contains(explains, object) {
 			t.Errorf("the finding explains %q, and not %s", explains, object)
 		}
 	}
-	offered := each(keep(all[0].Fixes, func(f triage.Fix) bool { return f.Withheld == "" && f.GovernedBy == "" }), func(f triage.Fix) string { return f.ID + " " + string(f.Risk) })
+	offered := lists.Map(lists.Filter(all[0].Fixes, func(f triage.Fix) bool { return f.Withheld == "" && f.GovernedBy == "" }), func(f triage.Fix) string { return f.ID + " " + string(f.Risk) })
 	if !slices.Equal(offered, w.fixes) {
 		t.Errorf("the finding offers %q, want %q", offered, w.fixes)
 	}
@@ -128,8 +129,11 @@ func one(verdict triage.Verdict, root string, says ...string) want {
 }
 
 func (w want) explaining(objects ...string) want { w.explains = objects; return w }
-func (w want) offering(fixes ...string) want     { w.fixes = fixes; return w }
-func (w want) without(fragments ...string) want  { w.never = fragments; return w }
-func (w want) and(roots ...string) want          { w.roots = append(slices.Clone(w.roots), roots...); return w }
+
+func (w want) offering(fixes ...string) want { w.fixes = fixes; return w }
+
+func (w want) without(fragments ...string) want { w.never = fragments; return w }
+
+func (w want) and(roots ...string) want { w.roots = append(slices.Clone(w.roots), roots...); return w }
 
 func quiet(verdict triage.Verdict) want { return want{verdict: verdict} }

@@ -10,7 +10,11 @@ import (
 
 	certificatesv1 "k8s.io/api/certificates/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -26,7 +30,7 @@ Approve only what you have checked. Never approve a request for the wrong name.`
 	Fixes: []*triage.FixKind{fixes.ApproveCSR},
 	Ahead: []triage.EarlyRead{triage.SigningRequests.Early("", "")},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		down := keep(outagesOf(c), outage.overdue)
+		down := lists.Filter(nodehealth.DownNodes(c), nodehealth.DownNode.Overdue)
 		if len(down) == 0 && !c.Deep() {
 			return nil
 		}
@@ -37,12 +41,12 @@ Approve only what you have checked. Never approve a request for the wrong name.`
 				strangers = append(strangers, request)
 			case request.serving():
 				serving = append(serving, request)
-			case slices.ContainsFunc(down, func(o outage) bool { return o.node == request.node }):
+			case slices.ContainsFunc(down, func(o nodehealth.DownNode) bool { return o.Node == request.node }):
 				locked = append(locked, request)
 			}
 		}
-		unaccounted := keep(down, func(o outage) bool {
-			return !slices.ContainsFunc(locked, func(r certificateRequest) bool { return r.node == o.node })
+		unaccounted := lists.Filter(down, func(o nodehealth.DownNode) bool {
+			return !slices.ContainsFunc(locked, func(r certificateRequest) bool { return r.node == o.Node })
 		})
 		return slices.Concat(lockedOut(c, locked), lostName(c, unaccounted, strangers), unserved(c, serving))
 	},
@@ -67,12 +71,12 @@ func (r certificateRequest) evidence() triage.Evidence {
 
 func pendingRequests(c *triage.Cluster) []certificateRequest {
 	csrs, _ := triage.SigningRequests.List(c, triage.Filter{})
-	requests := keep(each(csrs, func(csr *certificatesv1.CertificateSigningRequest) certificateRequest {
+	requests := lists.Filter(lists.Map(csrs, func(csr *certificatesv1.CertificateSigningRequest) certificateRequest {
 		return certificateRequest{csr: csr, node: requestedNode(csr), since: csr.CreationTimestamp.Time}
 	}), func(r certificateRequest) bool { return r.node != "" })
 	slices.SortStableFunc(requests, func(a, b certificateRequest) int { return b.since.Compare(a.since) })
 	var pending []certificateRequest
-	for _, history := range groupBy(requests, func(r certificateRequest) string { return r.node + " " + r.csr.Spec.SignerName }) {
+	for _, history := range lists.GroupBy(requests, func(r certificateRequest) string { return r.node + " " + r.csr.Spec.SignerName }) {
 		if answered := slices.IndexFunc(history, func(r certificateRequest) bool { return len(r.csr.Status.Conditions) > 0 }); answered >= 0 {
 			history = history[:answered]
 		}
@@ -99,10 +103,10 @@ func requestedNode(csr *certificatesv1.CertificateSigningRequest) string {
 
 // requested starts a finding about some requests. A kubelet asks anew every few minutes, so its node is the key.
 func requested(severity triage.Severity, key string, requests []certificateRequest) (f triage.Finding, nodes []triage.Ref) {
-	f = about(severity, each(requests, certificateRequest.ref)...)
+	f = finding.About(severity, lists.Map(requests, certificateRequest.ref)...)
 	f.Key, f.Since = key+"/"+requests[0].node, requests[0].since
-	f.Evidence = each(first(requests, mostEvidence), certificateRequest.evidence)
-	return f, each(requests, func(r certificateRequest) triage.Ref { return triage.Nodes.Ref("", r.node) })
+	f.Evidence = lists.Map(lists.First(requests, finding.MostEvidence), certificateRequest.evidence)
+	return f, lists.Map(requests, func(r certificateRequest) triage.Ref { return triage.Nodes.Ref("", r.node) })
 }
 
 func lockedOut(c *triage.Cluster, requests []certificateRequest) []triage.Finding {
@@ -117,7 +121,7 @@ func lockedOut(c *triage.Cluster, requests []certificateRequest) []triage.Findin
 			f.CausedBy = append(f.CausedBy, c.Node(request.node).Ref())
 		}
 	}
-	f.Summary = fmt.Sprintf("%s cannot rejoin: the kubelet's request for a client certificate has been pending%s.", naming("Node", nodes), lasting(c, f.Since))
+	f.Summary = fmt.Sprintf("%s cannot rejoin: the kubelet's request for a client certificate has been pending%s.", sentence.Naming("Node", nodes), sentence.Lasting(c, f.Since))
 	f.Details = []string{"The cluster approves such a request only for a new machine. For a node that exists, a person must."}
 	f.NextSteps = []triage.NextStep{{
 		Text:    "Make sure that the request comes from that machine, then approve it. A request for a serving certificate follows.",
@@ -129,30 +133,30 @@ func lockedOut(c *triage.Cluster, requests []certificateRequest) []triage.Findin
 // placeholderNames are what a machine calls itself when it has been given no name.
 var placeholderNames = []string{"localhost", "localhost.localdomain", "fedora", "centos", "rhcos"}
 
-func lostName(c *triage.Cluster, down []outage, strangers []certificateRequest) []triage.Finding {
+func lostName(c *triage.Cluster, down []nodehealth.DownNode, strangers []certificateRequest) []triage.Finding {
 	var lost []triage.Ref
 	var requests []certificateRequest
 	for _, o := range down {
-		matching := keep(strangers, func(r certificateRequest) bool {
+		matching := lists.Filter(strangers, func(r certificateRequest) bool {
 			short, _, _ := strings.Cut(r.node, ".")
 			// Any unknown name is a link if it appears as the node should be back from its reboot. Otherwise it is a new machine.
-			return slices.Contains(placeholderNames, r.node) || strings.HasPrefix(o.node+".", short+".") ||
-				o.kind == neverReturned && r.since.After(o.since) && r.since.Sub(o.since) < c.Patience().Reboot
+			return slices.Contains(placeholderNames, r.node) || strings.HasPrefix(o.Node+".", short+".") ||
+				o.Kind == nodehealth.NeverReturned && r.since.After(o.Since) && r.since.Sub(o.Since) < c.Patience().Reboot
 		})
-		if len(matching) > 0 && c.Node(o.node) != nil {
-			lost, requests = append(lost, o.ref()), append(requests, matching...)
+		if len(matching) > 0 && c.Node(o.Node) != nil {
+			lost, requests = append(lost, o.Ref()), append(requests, matching...)
 		}
 	}
 	if len(lost) == 0 {
 		return nil
 	}
-	requests = distinct(requests)
-	f := about(triage.Blocker, lost...)
+	requests = lists.Distinct(requests)
+	f := finding.About(triage.Blocker, lost...)
 	f.Key, f.Since, f.Explains = "host-name/"+lost[0].Name, requests[0].since, lost
 	f.Summary = fmt.Sprintf("%s %s NotReady while certificate requests are pending for %s, a name that no Node has. It has probably lost its host name.",
-		naming("Node", lost), plural(len(lost), "is", "are"), list(distinct(each(requests, func(r certificateRequest) string { return r.node }))))
+		sentence.Naming("Node", lost), sentence.Plural(len(lost), "is", "are"), sentence.List(lists.Distinct(lists.Map(requests, func(r certificateRequest) string { return r.node }))))
 	f.Details = []string{"Do not approve those requests: that would admit a node under the wrong name."}
-	f.Evidence = each(first(requests, mostEvidence), certificateRequest.evidence)
+	f.Evidence = lists.Map(lists.First(requests, finding.MostEvidence), certificateRequest.evidence)
 	f.NextSteps = []triage.NextStep{
 		{Text: "On the machine, check hostnamectl, DHCP and reverse DNS. Mend the name and reboot."},
 		{Text: "Then approve the requests that carry the right name.", Command: "oc get csr"},
@@ -166,9 +170,9 @@ func unserved(c *triage.Cluster, requests []certificateRequest) []triage.Finding
 	}
 	f, nodes := requested(triage.Warning, "serving", requests)
 	f.Summary = fmt.Sprintf("%s %s waited%s for a serving certificate. Logs, exec and metrics fail on a node without one.",
-		naming("Node", nodes), plural(len(nodes), "has", "have"), lasting(c, f.Since))
+		sentence.Naming("Node", nodes), sentence.Plural(len(nodes), "has", "have"), sentence.Lasting(c, f.Since))
 	f.NextSteps = []triage.NextStep{{Text: "Check that the request's addresses are the node's, then approve it.", Command: f.Subject.OC("describe")}}
-	for _, request := range first(requests, mostNamed) {
+	for _, request := range lists.First(requests, sentence.MostNamed) {
 		f.Fixes = append(f.Fixes, fixes.OfferCSRApproval(c, request.csr)...)
 	}
 	return []triage.Finding{f}

@@ -10,7 +10,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -26,13 +32,13 @@ A lock held for life, a ConfigMap that the pod owns, is mended by deleting it, w
 	Fixes: []*triage.FixKind{fixes.ReleaseLock},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		var stranded []*corev1.Pod
-		for _, o := range first(keep(outagesOf(c), outage.overdue), mostEvidence) {
-			pods, _ := podsOn(c, o.node)
-			stranded = append(stranded, keep(pods, func(pod *corev1.Pod) bool {
-				return strings.HasPrefix(pod.Namespace, "openshift-") && !finished(pod) && !static(pod) && workloadOf(pod).Kind != "DaemonSet"
+		for _, o := range lists.First(lists.Filter(nodehealth.DownNodes(c), nodehealth.DownNode.Overdue), finding.MostEvidence) {
+			pods, _ := podhealth.On(c, o.Node)
+			stranded = append(stranded, lists.Filter(pods, func(pod *corev1.Pod) bool {
+				return strings.HasPrefix(pod.Namespace, "openshift-") && !podhealth.Finished(pod) && !podhealth.Static(pod) && podhealth.WorkloadOf(pod).Kind != "DaemonSet"
 			})...)
 		}
-		return slices.Concat(together(groupBy(stranded, (*corev1.Pod).GetNamespace), func(pods []*corev1.Pod) []triage.Finding { return locksHeldBy(c, pods) })...)
+		return slices.Concat(lists.MapParallel(lists.GroupBy(stranded, (*corev1.Pod).GetNamespace), func(pods []*corev1.Pod) []triage.Finding { return locksHeldBy(c, pods) })...)
 	},
 }
 
@@ -96,12 +102,12 @@ func lifeLock(c *triage.Cluster, name string, pod *corev1.Pod) []triage.Finding 
 }
 
 func heldLock(c *triage.Cluster, lock triage.Ref, pod *corev1.Pod, evidence triage.Evidence) triage.Finding {
-	f := about(triage.Warning, lock)
+	f := finding.About(triage.Warning, lock)
 	f.Evidence, f.CausedBy = []triage.Evidence{evidence}, []triage.Ref{triage.Nodes.Ref("", pod.Spec.NodeName)}
-	owner := workloadOf(pod).Name
+	owner := podhealth.WorkloadOf(pod).Name
 	for _, operator := range c.Operators() {
-		if slices.Contains(namespacesOf(c, operator), pod.Namespace) {
-			f.Explains = append(f.Explains, operatorRef(operator.Name))
+		if slices.Contains(symptom.OperatorNamespaces(c, operator), pod.Namespace) {
+			f.Explains = append(f.Explains, refs.Operator(operator.Name))
 		}
 	}
 	f.Summary = fmt.Sprintf("Pod %s on the dead node %s still holds the leader lock %s, so %s does no work and its status is stale.", pod.Name, pod.Spec.NodeName, lock.Path(), owner)

@@ -7,16 +7,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/triage"
 )
-
-// These clusters are invented, to tell slow from stuck and a cause from a bystander.
 
 // verdictOnly is for cases where any notes will do.
 func verdictOnly(t *testing.T, name string, c *scenario.Cluster, verdict triage.Verdict) {
 	t.Run(name, func(t *testing.T) {
 		if d := diagnose(t, c.Source(), triage.Options{Deep: true}); d.Verdict != verdict {
-			t.Errorf("got %s, want %s: %q", d.Verdict, verdict, each(append(d.Findings, d.Unexplained...), func(f triage.Finding) string { return string(f.Severity) + " " + f.Summary }))
+			t.Errorf("got %s, want %s: %q", d.Verdict, verdict, lists.Map(append(d.Findings, d.Unexplained...), func(f triage.Finding) string { return string(f.Severity) + " " + f.Summary }))
 		}
 	})
 }

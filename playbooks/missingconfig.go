@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -16,32 +20,32 @@ var missingConfig = &triage.Playbook{
 A config that is only missing from a capture is not a missing config.
 
 A person corrects the reference. The force file cannot help: the daemon looks the config up before it would skip validation.`,
-	Reads: slices.Concat(failureReads, []triage.Readable{triage.MachineConfigSummaries}),
+	Reads: slices.Concat(daemon.Reads, []triage.Readable{triage.MachineConfigSummaries}),
 	Run: func(c *triage.Cluster) []triage.Finding {
-		failures := append(failuresOf(c, configMissing), silentlyPinned(c)...)
-		groups := groupBy(failures, func(f failure) string { return wording.MissingConfig.First(f.reason) })
-		return each(groups, func(group []failure) triage.Finding { return reportMissingConfig(c, group) })
+		failures := append(daemon.Degraded(c, daemon.ConfigMissing), silentlyPinned(c)...)
+		groups := lists.GroupBy(failures, func(f daemon.DegradedNode) string { return wording.MissingConfig.First(f.Reason) })
+		return lists.Map(groups, func(group []daemon.DegradedNode) triage.Finding { return reportMissingConfig(c, group) })
 	},
 }
 
 // silentlyPinned finds the nodes whose daemon does not say that their config is gone.
-func silentlyPinned(c *triage.Cluster) []failure {
-	suspects := keep(c.Nodes(), func(n *triage.Node) bool {
+func silentlyPinned(c *triage.Cluster) []daemon.DegradedNode {
+	suspects := lists.Filter(c.Nodes(), func(n *triage.Node) bool {
 		if n.NotReady || n.Failed() {
-			return !n.NotReady && failureOf(c, n).kind() == otherFailure
+			return !n.NotReady && daemon.Read(c, n).Kind() == daemon.OtherReason
 		}
 		if n.Updating() {
 			step := c.Step(n)
-			return step.Step == triage.StepPreparing && stepOverdue(c, step)
+			return step.Step == triage.StepPreparing && nodehealth.StepOverdue(c, step)
 		}
 		pool := c.Pool(n.Pool)
 		return c.Deep() && pool != nil && n.CurrentConfig() != pool.Spec.Configuration.Name && n.CurrentConfig() != pool.Status.Configuration.Name
 	})
-	var failures []failure
+	var failures []daemon.DegradedNode
 	for _, n := range suspects {
-		for _, name := range distinct([]string{n.CurrentConfig(), n.DesiredConfig()}) {
+		for _, name := range lists.Distinct([]string{n.CurrentConfig(), n.DesiredConfig()}) {
 			if _, state := triage.MachineConfigSummaries.Get(c, "", name); state == triage.Absent && listsConfigs(c, n) {
-				failures = append(failures, failure{node: n.Name, pool: n.Pool, reason: "missing MachineConfig " + name, evidence: triage.Evidence{
+				failures = append(failures, daemon.DegradedNode{Node: n.Name, Pool: n.Pool, Reason: "missing MachineConfig " + name, Evidence: triage.Evidence{
 					Object: triage.MachineConfigs.Ref("", name), Field: "metadata.name", Value: "not found",
 				}})
 				break
@@ -61,38 +65,38 @@ func listsConfigs(c *triage.Cluster, n *triage.Node) bool {
 	return state == triage.Found
 }
 
-func reportMissingConfig(c *triage.Cluster, group []failure) triage.Finding {
-	f, who := failedNodes(c, group)
+func reportMissingConfig(c *triage.Cluster, group []daemon.DegradedNode) triage.Finding {
+	f, who := daemon.Finding(c, group)
 	f.Explains = append(f.Explains, f.Objects()...)
-	name, node := wording.MissingConfig.First(group[0].reason), c.Node(group[0].node)
-	f.Summary = fmt.Sprintf("%s %s pinned to MachineConfig %s, which does not exist.", who, plural(len(group), "is", "are"), name)
+	name, node := wording.MissingConfig.First(group[0].Reason), c.Node(group[0].Node)
+	f.Summary = fmt.Sprintf("%s %s pinned to MachineConfig %s, which does not exist.", who, sentence.Plural(len(group), "is", "are"), name)
 	target := "the pool's current config"
-	if pool := c.Pool(group[0].pool); pool != nil {
+	if pool := c.Pool(group[0].Pool); pool != nil {
 		target = pool.Spec.Configuration.Name
 	}
-	onDisk := triage.NextStep{Text: "See which config the node has on disk.", Command: onNode(group[0].node, "jq", ".metadata.name", "/etc/machine-config-daemon/currentconfig")}
+	onDisk := triage.NextStep{Text: "See which config the node has on disk.", Command: nodehealth.Command(group[0].Node, "jq", ".metadata.name", "/etc/machine-config-daemon/currentconfig")}
 	var annotations []string
 	for _, annotation := range []string{"currentConfig", "desiredConfig"} {
 		if node != nil && node.Annotations[triage.MachineConfigAnnotation+annotation] == name {
 			annotations = append(annotations, annotation)
-			f.Evidence = append(f.Evidence, triage.Evidence{Object: node.Ref(), Field: annotationField(annotation), Value: name})
+			f.Evidence = append(f.Evidence, triage.Evidence{Object: node.Ref(), Field: nodehealth.AnnotationField(annotation), Value: name})
 		}
 	}
 	switch {
 	case node == nil:
 		f.Details = []string{"The Node was not read, so where the reference lives is unknown."}
-		f.NextSteps = []triage.NextStep{{Text: "Look for that name in the node's annotations.", Command: group[0].ref().OC("describe")}, onDisk}
+		f.NextSteps = []triage.NextStep{{Text: "Look for that name in the node's annotations.", Command: group[0].Ref().OC("describe")}, onDisk}
 	case len(annotations) > 0:
-		f.Details = []string{fmt.Sprintf("The reference is in the node's %s %s.", list(annotations), plural(len(annotations), "annotation", "annotations"))}
+		f.Details = []string{fmt.Sprintf("The reference is in the node's %s %s.", sentence.List(annotations), sentence.Plural(len(annotations), "annotation", "annotations"))}
 		f.NextSteps = []triage.NextStep{
 			onDisk,
-			{Text: "Restore the MachineConfig from that file or a backup. Failing that, point the " + list(annotations) + " annotation at a config that exists, such as " + target + "."},
+			{Text: "Restore the MachineConfig from that file or a backup. Failing that, point the " + sentence.List(annotations) + " annotation at a config that exists, such as " + target + "."},
 		}
 	case triage.ReleaseBefore(c.Completed(), 4, 14):
 		f.Details = []string{"Neither annotation has that name, so the reference is only on the node: in its config on disk, or in a stale pending config that this release keeps in the journal."}
 		f.NextSteps = []triage.NextStep{
 			onDisk,
-			{Text: "Look for a pending config in the journal.", Command: onNode(node.Name, "journalctl", "--no-pager", "MESSAGE_ID=machine-config-daemon-pending-state")},
+			{Text: "Look for a pending config in the journal.", Command: nodehealth.Command(node.Name, "journalctl", "--no-pager", "MESSAGE_ID=machine-config-daemon-pending-state")},
 			{Text: "Restore the MachineConfig under that name, or have the stale entry cleared from the node's journal."},
 		}
 	default:

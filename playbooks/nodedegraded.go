@@ -3,6 +3,9 @@ package playbooks
 import (
 	"strings"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -14,18 +17,18 @@ var nodeDegraded = &triage.Playbook{
 A failure in its first minutes is a note, since the daemon retries.
 
 Read the daemon's log.`,
-	Reads: failureReads,
+	Reads: daemon.Reads,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		groups := groupBy(failuresOf(c, otherFailure), func(f failure) string { return strings.ReplaceAll(f.reason, f.node, "") })
-		return each(groups, func(group []failure) triage.Finding {
-			f, who := failedNodes(c, group)
+		groups := lists.GroupBy(daemon.Degraded(c, daemon.OtherReason), func(f daemon.DegradedNode) string { return strings.ReplaceAll(f.Reason, f.Node, "") })
+		return lists.Map(groups, func(group []daemon.DegradedNode) triage.Finding {
+			f, who := daemon.Finding(c, group)
 			f.CausedBy = f.Objects()
-			f.Summary = who + " cannot apply " + plural(len(group), "its", "their") + " config."
-			if lead := group[0]; lead.reason != "" && !lead.evidence.Log {
-				f.Summary += " The machine-config daemon says: " + quote(lead.reason)
+			f.Summary = who + " cannot apply " + sentence.Plural(len(group), "its", "their") + " config."
+			if lead := group[0]; lead.Reason != "" && !lead.Evidence.Log {
+				f.Summary += " The machine-config daemon says: " + sentence.Quote(lead.Reason)
 			}
-			f.NextSteps = []triage.NextStep{daemonLog(group[0].node)}
-			return waitOut(c, f)
+			f.NextSteps = []triage.NextStep{daemon.LogStep(group[0].Node)}
+			return daemon.WaitOut(c, f)
 		})
 	},
 }

@@ -4,11 +4,12 @@ import (
 	"testing"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
 func TestNodeDegraded(t *testing.T) {
-	onlyInTheLog := failing("").DaemonSet(machineConfigNamespace, "machine-config-daemon", scenario.On("worker-0", scenario.Printing(
+	onlyInTheLog := failing("").DaemonSet(refs.MachineConfigNamespace, "machine-config-daemon", scenario.On("worker-0", scenario.Printing(
 		`E0612 Marking Degraded due to: unexpected on-disk state validating against rendered-worker-a: content mismatch for file "/etc/motd"`)))
 	run(t,
 		kase{"a reason that nobody knows", failing("the moon is full"), one(triage.Stuck, "blocker node-degraded Node/worker-0", "the moon is full").explaining("MachineConfigPool/worker")},

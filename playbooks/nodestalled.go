@@ -5,10 +5,17 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -22,26 +29,28 @@ A brief difference, in either order, is no finding. Nor is a cluster without Mac
 Read the log of the node's machine-config daemon.`,
 	Reads: []triage.Readable{triage.Pods},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		stuck := keep(workingSteps(c), func(step triage.NodeProgress) bool { return step.Step != triage.StepDraining && stepOverdue(c, step) })
-		groups := groupBy(stuck, func(step triage.NodeProgress) string { return step.Step })
-		return append(each(groups, func(group []triage.NodeProgress) triage.Finding { return reportStall(c, group) }), staleReports(c)...)
+		stuck := lists.Filter(nodehealth.WorkingSteps(c), func(step triage.NodeProgress) bool {
+			return step.Step != triage.StepDraining && nodehealth.StepOverdue(c, step)
+		})
+		groups := lists.GroupBy(stuck, func(step triage.NodeProgress) string { return step.Step })
+		return append(lists.Map(groups, func(group []triage.NodeProgress) triage.Finding { return reportStall(c, group) }), staleReports(c)...)
 	},
 }
 
 func reportStall(c *triage.Cluster, group []triage.NodeProgress) triage.Finding {
-	nodes := each(group, func(step triage.NodeProgress) triage.Ref { return triage.Nodes.Ref("", step.Name) })
+	nodes := lists.Map(group, func(step triage.NodeProgress) triage.Ref { return triage.Nodes.Ref("", step.Name) })
 	step, node := group[0], c.Node(group[0].Name)
-	f := about(triage.Blocker, nodes...)
-	f.Since, f.Evidence, f.CausedBy = step.Since, []triage.Evidence{stepEvidence(node, step)}, nodes
+	f := finding.About(triage.Blocker, nodes...)
+	f.Since, f.Evidence, f.CausedBy = step.Since, []triage.Evidence{nodehealth.StepEvidence(node, step)}, nodes
 	for _, member := range group {
-		f.Explains = append(f.Explains, heldBy(c, c.Pool(member.Pool))...)
+		f.Explains = append(f.Explains, symptom.HeldBy(c, c.Pool(member.Pool))...)
 	}
-	who := naming("Node", nodes)
-	f.Summary = fmt.Sprintf("%s %s been %s%s, and %s no fault.", who, plural(len(nodes), "has", "have"), step.Step, lasting(c, step.Since), plural(len(nodes), "reports", "report"))
+	who := sentence.Naming("Node", nodes)
+	f.Summary = fmt.Sprintf("%s %s been %s%s, and %s no fault.", who, sentence.Plural(len(nodes), "has", "have"), step.Step, sentence.Lasting(c, step.Since), sentence.Plural(len(nodes), "reports", "report"))
 	report := c.NodeReport(node)
 	agrees := report != nil && report.Spec.ConfigVersion.Desired == node.DesiredConfig()
 	if step.Step == triage.StepPreparing && (node.State() == "Done" || agrees && report.Status.ConfigVersion.Desired != node.DesiredConfig()) {
-		f.Summary = fmt.Sprintf("%s %s told to update %s ago and never accepted the new config.", who, plural(len(nodes), "was", "were"), c.Age(step.Since))
+		f.Summary = fmt.Sprintf("%s %s told to update %s ago and never accepted the new config.", who, sentence.Plural(len(nodes), "was", "were"), c.Age(step.Since))
 	}
 	switch {
 	case agrees:
@@ -49,12 +58,12 @@ func reportStall(c *triage.Cluster, group []triage.NodeProgress) triage.Finding 
 	case report != nil:
 		f.Details = append(f.Details, disagreement(node, report))
 	}
-	f.NextSteps = []triage.NextStep{daemonLog(node.Name)}
-	for _, pod := range daemonsOn(c, node.Name) {
-		f.CausedBy = append(f.CausedBy, podRef(pod))
-		if fault, ok := faultOf(c, pod); ok {
-			f.Details = append(f.Details, "Its machine-config daemon is not running: "+quote(fault.message))
-			f.Evidence = append(f.Evidence, fault.evidence())
+	f.NextSteps = []triage.NextStep{daemon.LogStep(node.Name)}
+	for _, pod := range daemon.PodsOn(c, node.Name) {
+		f.CausedBy = append(f.CausedBy, refs.Pod(pod))
+		if fault, ok := podhealth.FaultOf(c, pod); ok {
+			f.Details = append(f.Details, "Its machine-config daemon is not running: "+sentence.Quote(fault.Message))
+			f.Evidence = append(f.Evidence, fault.Evidence())
 		}
 	}
 	return f
@@ -65,12 +74,12 @@ func quoteReport(f *triage.Finding, report *triage.MachineConfigNode) {
 	f.Evidence = append(f.Evidence,
 		triage.Evidence{Object: ref, Field: "spec.configVersion.desired", Value: report.Spec.ConfigVersion.Desired},
 		triage.Evidence{Object: ref, Field: "status.configVersion.desired", Value: report.Status.ConfigVersion.Desired})
-	running := keep(report.Status.Conditions, func(k metav1.Condition) bool { return k.Status == metav1.ConditionUnknown })
+	running := lists.Filter(report.Status.Conditions, func(k metav1.Condition) bool { return k.Status == metav1.ConditionUnknown })
 	if prepared := meta.FindStatusCondition(report.Status.Conditions, "UpdatePrepared"); len(running) == 0 && prepared != nil && prepared.Status != metav1.ConditionTrue {
 		running = append(running, *prepared)
 	}
 	for _, k := range running {
-		f.Details = append(f.Details, fmt.Sprintf("Its step %s says: %s", k.Type, quote(k.Message)))
+		f.Details = append(f.Details, fmt.Sprintf("Its step %s says: %s", k.Type, sentence.Quote(k.Message)))
 		f.Evidence = append(f.Evidence, triage.Evidence{Object: ref, Field: "status.conditions[" + k.Type + "]", Value: k.Message, Since: k.LastTransitionTime.Time})
 	}
 }
@@ -82,11 +91,11 @@ func disagreement(n *triage.Node, report *triage.MachineConfigNode) string {
 
 // staleReports notes the idle nodes whose MachineConfigNode has long asked for another config.
 func staleReports(c *triage.Cluster) []triage.Finding {
-	if !c.Deep() || len(c.Nodes()) > smallCluster || triage.ReleaseBefore(c.Version().Status.Desired.Version, 4, 15) {
+	if !c.Deep() || len(c.Nodes()) > nodehealth.SmallCluster || triage.ReleaseBefore(c.Version().Status.Desired.Version, 4, 15) {
 		return nil
 	}
 	reports, _ := triage.MachineConfigNodes.List(c, triage.Filter{})
-	stale := keep(reports, func(report *triage.MachineConfigNode) bool {
+	stale := lists.Filter(reports, func(report *triage.MachineConfigNode) bool {
 		n, wanted := c.Node(report.Name), report.Spec.ConfigVersion.Desired
 		var changed time.Time
 		for _, k := range report.Status.Conditions {
@@ -100,25 +109,8 @@ func staleReports(c *triage.Cluster) []triage.Finding {
 	if len(stale) == 0 {
 		return nil
 	}
-	f := about(triage.Note, each(stale, func(r *triage.MachineConfigNode) triage.Ref { return triage.MachineConfigNodes.Ref("", r.Name) })...)
+	f := finding.About(triage.Note, lists.Map(stale, func(r *triage.MachineConfigNode) triage.Ref { return triage.MachineConfigNodes.Ref("", r.Name) })...)
 	f.Key, f.Summary = "stale-report", disagreement(c.Node(stale[0].Name), stale[0])
 	f.Evidence = []triage.Evidence{{Object: f.Subject, Field: "spec.configVersion.desired", Value: stale[0].Spec.ConfigVersion.Desired}}
 	return []triage.Finding{f}
-}
-
-const machineConfigNamespace = "openshift-machine-config-operator"
-
-func daemonsOn(c *triage.Cluster, node string) []*corev1.Pod {
-	pods, _ := triage.Pods.List(c, triage.Filter{Namespace: machineConfigNamespace, Fields: "spec.nodeName=" + node})
-	return keep(pods, func(pod *corev1.Pod) bool {
-		return workloadOf(pod).Name == "machine-config-daemon" || pod.Labels["k8s-app"] == "machine-config-daemon"
-	})
-}
-
-func daemonLog(node string) triage.NextStep {
-	find := triage.Command("oc", "get", "pods", "-n", machineConfigNamespace, "-l", "k8s-app=machine-config-daemon", "--field-selector", "spec.nodeName="+node, "-o", "name")
-	return triage.NextStep{
-		Text:    "Read the log of the node's machine-config daemon.",
-		Command: "oc logs -n " + machineConfigNamespace + ` -c machine-config-daemon --tail 100 "$(` + find + `)"`,
-	}
 }

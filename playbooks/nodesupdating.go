@@ -8,6 +8,13 @@ import (
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -22,7 +29,7 @@ It leaves out a node that has failed, is down, or has outlasted its patience. Ot
 Wait.`,
 	Reads: []triage.Readable{triage.Pods},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		steps := keep(workingSteps(c), func(step triage.NodeProgress) bool { return !stepOverdue(c, step) })
+		steps := lists.Filter(nodehealth.WorkingSteps(c), func(step triage.NodeProgress) bool { return !nodehealth.StepOverdue(c, step) })
 		if len(steps) == 0 {
 			return append(betweenNodes(c), afterReboot(c)...)
 		}
@@ -31,25 +38,25 @@ Wait.`,
 }
 
 func reportSteps(c *triage.Cluster, steps []triage.NodeProgress) triage.Finding {
-	f := about(triage.Note, each(steps, func(step triage.NodeProgress) triage.Ref { return triage.Nodes.Ref("", step.Name) })...)
+	f := finding.About(triage.Note, lists.Map(steps, func(step triage.NodeProgress) triage.Ref { return triage.Nodes.Ref("", step.Name) })...)
 	f.Key = "nodes"
-	f.Summary = fmt.Sprintf("%s updating: %s.", plural(len(steps), "1 node is", fmt.Sprint(len(steps), " nodes are")),
-		list(each(steps, func(step triage.NodeProgress) string {
-			return step.Name + " (" + step.Step + lasting(c, step.Since) + ")"
+	f.Summary = fmt.Sprintf("%s updating: %s.", sentence.Plural(len(steps), "1 node is", fmt.Sprint(len(steps), " nodes are")),
+		sentence.List(lists.Map(steps, func(step triage.NodeProgress) string {
+			return step.Name + " (" + step.Step + sentence.Lasting(c, step.Since) + ")"
 		})))
 	for _, step := range steps {
-		f.Since = earliest(f.Since, step.Since)
+		f.Since = finding.Earliest(f.Since, step.Since)
 		if pool := c.Pool(step.Pool); pool != nil && triage.RequiredForUpgrade(pool) && !pool.Spec.Paused && pool.Status.DegradedMachineCount == 0 {
-			f.Explains = append(f.Explains, heldBy(c, pool)...)
+			f.Explains = append(f.Explains, symptom.HeldBy(c, pool)...)
 		}
 	}
-	for _, step := range first(steps, mostEvidence) {
+	for _, step := range lists.First(steps, finding.MostEvidence) {
 		n := c.Node(step.Name)
-		f.Evidence = append(f.Evidence, stepEvidence(n, step))
+		f.Evidence = append(f.Evidence, nodehealth.StepEvidence(n, step))
 		// An operator stays degraded from one reboot to the next, and for a while after the node is back.
-		if len(faults(c)) > 0 && step.Step != triage.StepPreparing {
-			missed := missedBy(c, absence{node: n.Name, master: n.ControlPlane()})
-			explainMissed(&f, c, keep(missed, func(s triage.Symptom) bool { return s.Subject.Name != "machine-config" }))
+		if len(symptom.Faults(c)) > 0 && step.Step != triage.StepPreparing {
+			missed := nodehealth.MissedBy(c, nodehealth.Absence{Node: n.Name, Master: n.ControlPlane()})
+			nodehealth.ExplainMissed(&f, c, lists.Filter(missed, func(s triage.Symptom) bool { return s.Subject.Name != "machine-config" }))
 		}
 	}
 	return f
@@ -57,17 +64,17 @@ func reportSteps(c *triage.Cluster, steps []triage.NodeProgress) triage.Finding 
 
 // afterReboot excuses the operators that still complain of a master which has finished its update.
 func afterReboot(c *triage.Cluster) []triage.Finding {
-	for _, n := range keep(c.Nodes(), func(n *triage.Node) bool { return n.ControlPlane() && !n.Updating() }) {
-		late := keep(faults(c), func(s triage.Symptom) bool {
+	for _, n := range lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.ControlPlane() && !n.Updating() }) {
+		late := lists.Filter(symptom.Faults(c), func(s triage.Symptom) bool {
 			return wording.Mentions(s.Message, n.Name) && s.Subject.Name != "machine-config"
 		})
-		if len(late) == 0 || !justBack(c, n.Name) {
+		if len(late) == 0 || !podhealth.JustBack(c, n.Name) {
 			continue
 		}
-		f := about(triage.Note, n.Ref())
+		f := finding.About(triage.Note, n.Ref())
 		f.Since = c.NodeCondition(n.Name, corev1.NodeReady).LastTransitionTime.Time
 		f.Summary = fmt.Sprintf("Node %s came back from its reboot %s ago, and the operators have not caught up yet.", n.Name, c.Age(f.Since))
-		if explainMissed(&f, c, late); len(f.Explains) > 0 {
+		if nodehealth.ExplainMissed(&f, c, late); len(f.Explains) > 0 {
 			return []triage.Finding{f}
 		}
 	}
@@ -77,7 +84,9 @@ func afterReboot(c *triage.Cluster) []triage.Finding {
 // betweenNodes excuses the machine-config operator's wait in the moments when no node is at work: after a resume,
 // between one node and the next, and after the last.
 func betweenNodes(c *triage.Cluster) []triage.Finding {
-	waiting := slices.ContainsFunc(symptomsOf(c, "machine-config"), func(s triage.Symptom) bool { return isFault(s) && s.Overdue && wording.WaitsOnPool.In(text(s)) })
+	waiting := slices.ContainsFunc(symptom.Of(c, "machine-config"), func(s triage.Symptom) bool {
+		return symptom.IsFault(s) && s.Overdue && wording.WaitsOnPool.In(symptom.Text(s))
+	})
 	if !waiting || slices.ContainsFunc(c.Nodes(), func(n *triage.Node) bool { return n.Updating() && n.ControlPlane() || n.Failed() }) {
 		return nil
 	}
@@ -100,31 +109,8 @@ func betweenNodes(c *triage.Cluster) []triage.Finding {
 		return nil
 	}
 	return []triage.Finding{{
-		Key: "nodes", Severity: triage.Note, Subject: poolRef(latest), Since: moved, Explains: []triage.Ref{operatorRef("machine-config")},
+		Key: "nodes", Severity: triage.Note, Subject: refs.Pool(latest), Since: moved, Explains: []triage.Ref{refs.Operator("machine-config")},
 		Summary:  fmt.Sprintf("The %s pool moved %s ago, and the machine-config operator has not caught up yet.", latest.Name, c.Age(moved)),
-		Evidence: []triage.Evidence{{Object: poolRef(latest), Field: "status.updatedMachineCount", Value: fmt.Sprint(latest.Status.UpdatedMachineCount), Since: moved}},
+		Evidence: []triage.Evidence{{Object: refs.Pool(latest), Field: "status.updatedMachineCount", Value: fmt.Sprint(latest.Status.UpdatedMachineCount), Since: moved}},
 	}}
-}
-
-// workingSteps returns the step of each node that is updating, up, and reports no fault.
-func workingSteps(c *triage.Cluster) []triage.NodeProgress {
-	return together(keep(c.Nodes(), func(n *triage.Node) bool { return n.Updating() && !n.Failed() && !n.NotReady }), c.Step)
-}
-
-func stepOverdue(c *triage.Cluster, step triage.NodeProgress) bool {
-	if step.Step == triage.StepDraining {
-		return c.Overdue(step.Since, c.Patience().Drain)
-	}
-	return c.Overdue(step.Since, c.Patience().Reboot)
-}
-
-func stepEvidence(n *triage.Node, step triage.NodeProgress) triage.Evidence {
-	return triage.Evidence{
-		Object: n.Ref(), Field: annotationField("desiredConfig"), Since: step.Since,
-		Value: fmt.Sprintf("%s (state %s, now on %s)", n.DesiredConfig(), n.State(), n.CurrentConfig()),
-	}
-}
-
-func annotationField(name string) string {
-	return "metadata.annotations[" + triage.MachineConfigAnnotation + name + "]"
 }

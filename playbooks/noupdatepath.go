@@ -7,7 +7,12 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
+	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -22,16 +27,16 @@ A cluster that cannot reach its update service, as a disconnected one cannot, is
 Cancel the request, and choose a release that oc adm upgrade lists.`,
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		f := about(triage.Blocker, triage.VersionRef)
+		f := finding.About(triage.Blocker, triage.VersionRef)
 		f.NextSteps = []triage.NextStep{{Text: "Choose a release that the cluster is offered.", Command: "oc adm upgrade"}}
-		if s, refused := refusal(c); refused && whyNoPath(c, text(s)) != "" {
-			f.Summary = fmt.Sprintf("The update to %s has not started: %s.", wantedRelease(c), whyNoPath(c, text(s)))
+		if s, refused := updategate.Refusal(c); refused && whyNoPath(c, symptom.Text(s)) != "" {
+			f.Summary = fmt.Sprintf("The update to %s has not started: %s.", updategate.WantedRelease(c), whyNoPath(c, symptom.Text(s)))
 			f.Since, f.Evidence, f.Fixes = s.Since, []triage.Evidence{s.Evidence()}, fixes.OfferCancelUpdate(c)
 			return []triage.Finding{f}
 		}
 		f.Severity = triage.Warning
-		if up := c.Upgrade(); c.Updating() && older(up.To, up.From) && !triage.SameMinor(up.To, up.From) {
-			f.Key, f.CausedBy, f.NextSteps = "rollback", each(c.Pools(), poolRef), []triage.NextStep{{Text: "Move forward again to " + up.From + " or later."}}
+		if up := c.Upgrade(); c.Updating() && updategate.Older(up.To, up.From) && !triage.SameMinor(up.To, up.From) {
+			f.Key, f.CausedBy, f.NextSteps = "rollback", lists.Map(c.Pools(), refs.Pool), []triage.NextStep{{Text: "Move forward again to " + up.From + " or later."}}
 			f.Summary = fmt.Sprintf("The cluster is rolling back from %s to %s, which is unsupported.", up.From, up.To)
 			f.Evidence = []triage.Evidence{{Object: f.Subject, Field: "status.history[0].version", Value: up.To, Since: up.StartedAt}}
 			return []triage.Finding{f}
@@ -65,7 +70,7 @@ func whyNotTarget(c *triage.Cluster) string {
 	switch {
 	case target == "" || target == current || !known || slices.Contains(offered(c), target):
 		return ""
-	case older(target, current) || triage.ReleaseBefore(target, major, minor):
+	case updategate.Older(target, current) || triage.ReleaseBefore(target, major, minor):
 		return "it is older than " + current + ", and a rollback is unsupported"
 	case !triage.ReleaseBefore(target, major, minor+2) && triage.ReleaseBefore(target, major+1, 0):
 		return fmt.Sprintf("the cluster must pass through %d.%d first", major, minor+1)
@@ -77,6 +82,6 @@ func whyNotTarget(c *triage.Cluster) string {
 
 func offered(c *triage.Cluster) []string {
 	status := c.Version().Status
-	return slices.Concat(each(status.AvailableUpdates, func(r configv1.Release) string { return r.Version }),
-		each(status.ConditionalUpdates, func(u configv1.ConditionalUpdate) string { return u.Release.Version }))
+	return slices.Concat(lists.Map(status.AvailableUpdates, func(r configv1.Release) string { return r.Version }),
+		lists.Map(status.ConditionalUpdates, func(u configv1.ConditionalUpdate) string { return u.Release.Version }))
 }

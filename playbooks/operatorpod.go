@@ -6,10 +6,17 @@ import (
 	"strings"
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/imagepull"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/staticpod"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -22,26 +29,26 @@ var operatorPod = &triage.Playbook{
 A pod that is still starting, one that broke long before and that no operator names, one on a node that is down or just back, and one that waits for a node the update has in hand are no finding.
 
 Each finding says what to mend. A pod that admission altered can be evicted once the policy is put right.`,
-	Reads: slices.Concat([]triage.Readable{triage.Pods, triage.Logs, triage.Events, triage.Deployments}, pullReads),
+	Reads: slices.Concat([]triage.Readable{triage.Pods, triage.Logs, triage.Events, triage.Deployments}, imagepull.Reads),
 	Fixes: []*triage.FixKind{fixes.EvictPod},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		suspects := suspectNamespaces(c)
 		var broken []brokenPod
-		for _, inNamespace := range together(suspects, func(s suspectNamespace) []brokenPod { return brokenPodsIn(c, s) }) {
+		for _, inNamespace := range lists.MapParallel(suspects, func(s suspectNamespace) []brokenPod { return brokenPodsIn(c, s) }) {
 			broken = append(broken, inNamespace...)
 		}
 		// A registry that fails many workloads is one fault. Any other is its workload's own.
-		groups := groupBy(broken, func(b brokenPod) string {
-			if b.ailment == cannotPull {
-				return b.account.why
+		groups := lists.GroupBy(broken, func(b brokenPod) string {
+			if b.Kind == podhealth.CannotPull {
+				return b.account.Why
 			}
-			if b.ailment == failedJob {
-				return "jobs in " + b.pod.Namespace
+			if b.Kind == podhealth.FailedJob {
+				return "jobs in " + b.Pod.Namespace
 			}
-			return workloadOf(b.pod).String()
+			return podhealth.WorkloadOf(b.Pod).String()
 		})
-		findings := each(groups, func(group []brokenPod) triage.Finding { return reportBrokenPods(c, group) })
-		return append(findings, slices.Concat(together(suspects, func(s suspectNamespace) []triage.Finding { return podlessDeployments(c, s) })...)...)
+		findings := lists.Map(groups, func(group []brokenPod) triage.Finding { return reportBrokenPods(c, group) })
+		return append(findings, slices.Concat(lists.MapParallel(suspects, func(s suspectNamespace) []triage.Finding { return podlessDeployments(c, s) })...)...)
 	},
 }
 
@@ -54,10 +61,10 @@ type suspectNamespace struct {
 func suspectNamespaces(c *triage.Cluster) []suspectNamespace {
 	var suspects []suspectNamespace
 	for _, s := range c.OperatorSymptoms() {
-		if !struggling(c, s) {
+		if !symptom.Struggling(c, s) {
 			continue
 		}
-		for _, name := range namespacesBehind(c, s) {
+		for _, name := range symptom.Namespaces(c, s) {
 			i := slices.IndexFunc(suspects, func(known suspectNamespace) bool { return known.name == name })
 			if i < 0 {
 				i, suspects = len(suspects), append(suspects, suspectNamespace{name: name})
@@ -71,15 +78,15 @@ func suspectNamespaces(c *triage.Cluster) []suspectNamespace {
 // stoppedBy returns the symptoms that a workload's failure accounts for. Where an operator names its failing
 // workloads, no other operand is blamed. Its own pod always may be.
 func (n suspectNamespace) stoppedBy(workload triage.Ref) []triage.Symptom {
-	return keep(n.symptoms, func(s triage.Symptom) bool {
+	return lists.Filter(n.symptoms, func(s triage.Symptom) bool {
 		named := wording.Workloads(s.Message)
 		return len(named) == 0 || slices.Contains(named, workload) || s.Subject != triage.VersionRef && strings.HasSuffix(workload.Name, "operator")
 	})
 }
 
 type brokenPod struct {
-	podFault
-	account podAccount
+	podhealth.Fault
+	account podhealth.Explanation
 	stops   []triage.Symptom
 }
 
@@ -88,22 +95,24 @@ const mostPods = 20
 
 func brokenPodsIn(c *triage.Cluster, suspect suspectNamespace) (broken []brokenPod) {
 	// Static pods, their installers and their guards have playbooks of their own.
-	if slices.ContainsFunc(staticOperands, func(o staticOperand) bool { return o.namespace == suspect.name }) {
+	if slices.ContainsFunc(staticpod.Operands, func(o staticpod.Operand) bool { return o.Namespace == suspect.name }) {
 		return nil
 	}
-	unready := keep(podsIn(c, suspect.name), func(pod *corev1.Pod) bool { return !static(pod) && (!ready(pod) || pod.DeletionTimestamp != nil) })
-	for _, pods := range groupBy(unready, workloadOf) {
+	unready := lists.Filter(podhealth.In(c, suspect.name), func(pod *corev1.Pod) bool {
+		return !podhealth.Static(pod) && (!podhealth.Ready(pod) || pod.DeletionTimestamp != nil)
+	})
+	for _, pods := range lists.GroupBy(unready, podhealth.WorkloadOf) {
 		// One pod speaks for those of its workload that fail alike, so that 500 crashing daemons cost one log.
-		accounts := map[ailment]podAccount{}
-		for _, pod := range first(pods, mostPods) {
+		accounts := map[podhealth.FaultKind]podhealth.Explanation{}
+		for _, pod := range lists.First(pods, mostPods) {
 			fault, stops := suspect.blame(c, pod)
 			if len(stops) == 0 {
 				continue
 			}
-			if _, known := accounts[fault.ailment]; !known {
-				accounts[fault.ailment] = explainPod(c, fault)
+			if _, known := accounts[fault.Kind]; !known {
+				accounts[fault.Kind] = podhealth.Explain(c, fault)
 			}
-			broken = append(broken, brokenPod{podFault: fault, account: accounts[fault.ailment], stops: stops})
+			broken = append(broken, brokenPod{Fault: fault, account: accounts[fault.Kind], stops: stops})
 		}
 	}
 	return broken
@@ -113,53 +122,53 @@ func brokenPodsIn(c *triage.Cluster, suspect suspectNamespace) (broken []brokenP
 const longBefore = 24 * time.Hour
 
 // blame returns a pod's fault, and the symptoms that there is evidence to lay on it.
-func (n suspectNamespace) blame(c *triage.Cluster, pod *corev1.Pod) (podFault, []triage.Symptom) {
-	workload := workloadOf(pod)
+func (n suspectNamespace) blame(c *triage.Cluster, pod *corev1.Pod) (podhealth.Fault, []triage.Symptom) {
+	workload := podhealth.WorkloadOf(pod)
 	symptoms := n.stoppedBy(workload)
-	fault, ok := faultOf(c, pod)
+	fault, ok := podhealth.FaultOf(c, pod)
 	if ok && workload.Kind != "Job" && workload.Kind != "CatalogSource" {
-		return fault, keep(symptoms, func(s triage.Symptom) bool {
-			return !unreadySince(pod).Before(s.Since.Add(-longBefore)) || strings.HasSuffix(workload.Name, "operator") ||
-				wording.Mentions(s.Message, workload.Name) || isFault(s) && wording.ShortOfPods.In(s.Message)
+		return fault, lists.Filter(symptoms, func(s triage.Symptom) bool {
+			return !podhealth.UnreadySince(pod).Before(s.Since.Add(-longBefore)) || strings.HasSuffix(workload.Name, "operator") ||
+				wording.Mentions(s.Message, workload.Name) || symptom.IsFault(s) && wording.ShortOfPods.In(s.Message)
 		})
 	}
-	if fault, ok = lingering(c, pod); !ok {
+	if fault, ok = podhealth.Lingering(c, pod); !ok {
 		return fault, nil
 	}
-	return fault, keep(symptoms, func(s triage.Symptom) bool {
-		if fault.ailment == failedJob {
-			return isFault(s) && wording.JobFailed.In(text(s))
+	return fault, lists.Filter(symptoms, func(s triage.Symptom) bool {
+		if fault.Kind == podhealth.FailedJob {
+			return symptom.IsFault(s) && wording.JobFailed.In(symptom.Text(s))
 		}
-		return isFault(s) && wording.Mentions(s.Message, workload.Name)
+		return symptom.IsFault(s) && wording.Mentions(s.Message, workload.Name)
 	})
 }
 
 func reportBrokenPods(c *triage.Cluster, group []brokenPod) triage.Finding {
 	lead := group[0]
-	workloads := distinct(each(group, func(b brokenPod) triage.Ref { return workloadOf(b.pod) }))
-	f := about(triage.Warning, workloads...)
+	workloads := lists.Distinct(lists.Map(group, func(b brokenPod) triage.Ref { return podhealth.WorkloadOf(b.Pod) }))
+	f := finding.About(triage.Warning, workloads...)
 	f.Key = workloads[0].Path()
-	f.Details, f.Evidence, f.NextSteps, f.CausedBy = lead.account.details, lead.account.evidence, lead.account.advice, lead.account.causedBy
+	f.Details, f.Evidence, f.NextSteps, f.CausedBy = lead.account.Details, lead.account.Evidence, lead.account.Advice, lead.account.CausedBy
 	for _, b := range group {
-		f.Since = earliest(f.Since, unreadySince(b.pod))
-		f.Explains = append(append(f.Explains, podRef(b.pod)), each(b.stops, subjectOf)...)
+		f.Since = finding.Earliest(f.Since, podhealth.UnreadySince(b.Pod))
+		f.Explains = append(append(f.Explains, refs.Pod(b.Pod)), lists.Map(b.stops, symptom.Subject)...)
 		if slices.ContainsFunc(b.stops, func(s triage.Symptom) bool { return s.Trouble != triage.IsRollingOut }) {
 			f.Severity = triage.Blocker
 		}
 	}
-	f.Summary = fmt.Sprintf("%s %s %s.", workloads[0].Kind, workloads[0].Path(), lead.account.why)
+	f.Summary = fmt.Sprintf("%s %s %s.", workloads[0].Kind, workloads[0].Path(), lead.account.Why)
 	if len(workloads) > 1 {
-		f.Details = append([]string{"So " + plural(len(workloads)-1, "does ", "do ") + list(each(workloads[1:], triage.Ref.Path)) + "."}, f.Details...)
+		f.Details = append([]string{"So " + sentence.Plural(len(workloads)-1, "does ", "do ") + sentence.List(lists.Map(workloads[1:], triage.Ref.Path)) + "."}, f.Details...)
 	}
 	// Where one pod fails on its own node or volume, the pod is at fault and its workload is not.
-	if len(group) == 1 && lead.ailment != cannotPull && lead.ailment != cannotSchedule && (workloads[0].Kind == "DaemonSet" || workloads[0].Kind == "StatefulSet") {
-		f.Subject, f.Explains = podRef(lead.pod), append(f.Explains, workloads[0])
-		f.Summary = fmt.Sprintf("Pod %s on %s, of %s %s, %s.", f.Subject.Path(), lead.pod.Spec.NodeName, workloads[0].Kind, workloads[0].Name, lead.account.why)
+	if len(group) == 1 && lead.Kind != podhealth.CannotPull && lead.Kind != podhealth.CannotSchedule && (workloads[0].Kind == "DaemonSet" || workloads[0].Kind == "StatefulSet") {
+		f.Subject, f.Explains = refs.Pod(lead.Pod), append(f.Explains, workloads[0])
+		f.Summary = fmt.Sprintf("Pod %s on %s, of %s %s, %s.", f.Subject.Path(), lead.Pod.Spec.NodeName, workloads[0].Kind, workloads[0].Name, lead.account.Why)
 	}
-	if lead.account.tampered {
-		f.Fixes = fixes.OfferEviction(c, lead.pod)
+	if lead.account.Tampered {
+		f.Fixes = fixes.OfferEviction(c, lead.Pod)
 	}
-	for _, n := range awaitedNodes(c, lead.podFault) {
+	for _, n := range podhealth.AwaitedNodes(c, lead.Fault) {
 		f.CausedBy = append(f.CausedBy, n.Ref())
 		if n.Updating() || n.NotReady {
 			f.Severity = triage.Note
@@ -173,8 +182,8 @@ func podlessDeployments(c *triage.Cluster, suspect suspectNamespace) (findings [
 	deployments, _ := triage.Deployments.List(c, triage.Filter{Namespace: suspect.name})
 	for _, deployment := range deployments {
 		ref := triage.Deployments.Ref(deployment.Namespace, deployment.Name)
-		stops := keep(suspect.stoppedBy(ref), func(s triage.Symptom) bool { return s.Trouble != triage.IsRollingOut })
-		refusal := replicaFailure(deployment)
+		stops := lists.Filter(suspect.stoppedBy(ref), func(s triage.Symptom) bool { return s.Trouble != triage.IsRollingOut })
+		refusal := podhealth.ReplicaFailure(deployment)
 		// A webhook's refusal is the webhook's finding.
 		if len(stops) == 0 || refusal == nil || wording.WebhookDown.In(refusal.Message) || wording.WebhookDenied.In(refusal.Message) {
 			continue
@@ -184,28 +193,11 @@ func podlessDeployments(c *triage.Cluster, suspect suspectNamespace) (findings [
 			advice = "Compare the shipped SecurityContextConstraints with a fresh cluster's: one has been changed or is no longer granted."
 		}
 		findings = append(findings, triage.Finding{
-			Key: "refused/" + ref.Path(), Severity: triage.Blocker, Subject: ref, Since: refusal.LastTransitionTime.Time, Explains: each(stops, subjectOf),
-			Summary:   fmt.Sprintf("Deployment %s cannot create its pods: %s", ref.Path(), quote(refusal.Message)),
-			Evidence:  []triage.Evidence{refusalEvidence(deployment)},
+			Key: "refused/" + ref.Path(), Severity: triage.Blocker, Subject: ref, Since: refusal.LastTransitionTime.Time, Explains: lists.Map(stops, symptom.Subject),
+			Summary:   fmt.Sprintf("Deployment %s cannot create its pods: %s", ref.Path(), sentence.Quote(refusal.Message)),
+			Evidence:  []triage.Evidence{podhealth.ReplicaFailureEvidence(deployment)},
 			NextSteps: []triage.NextStep{{Text: advice, Command: ref.OC("describe")}},
 		})
 	}
 	return findings
-}
-
-func replicaFailure(deployment *appsv1.Deployment) *appsv1.DeploymentCondition {
-	for _, condition := range deployment.Status.Conditions {
-		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
-			return &condition
-		}
-	}
-	return nil
-}
-
-func refusalEvidence(deployment *appsv1.Deployment) triage.Evidence {
-	refusal := replicaFailure(deployment)
-	return triage.Evidence{
-		Object: triage.Deployments.Ref(deployment.Namespace, deployment.Name), Field: "status.conditions[ReplicaFailure]",
-		Value: refusal.Message, Since: refusal.LastTransitionTime.Time,
-	}
 }

@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
+	"github.com/upgradebot/upgradebot/playbooks/internal/imagepull"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -16,32 +20,32 @@ var osUpdateFailed = &triage.Playbook{
 A failure in its first minutes is a note, since the daemon retries.
 
 Each finding says what to mend. The daemon then goes on by itself.`,
-	Reads: slices.Concat(failureReads, pullReads),
+	Reads: slices.Concat(daemon.Reads, imagepull.Reads),
 	Run: func(c *triage.Cluster) []triage.Finding {
-		groups := groupBy(failuresOf(c, osFailure), func(f failure) string { return whyNoOS(c, f).why })
-		return each(groups, func(group []failure) triage.Finding {
-			f, who := failedNodes(c, group)
+		groups := lists.GroupBy(daemon.Degraded(c, daemon.OSUpdateFailed), func(f daemon.DegradedNode) string { return whyNoOS(c, f).Why })
+		return lists.Map(groups, func(group []daemon.DegradedNode) triage.Finding {
+			f, who := daemon.Finding(c, group)
 			fault := whyNoOS(c, group[0])
-			f.Summary = who + " " + fault.why + "."
-			f.Evidence = append(f.Evidence, fault.evidence...)
-			f.NextSteps = []triage.NextStep{{Text: fault.advice, Command: onNode(group[0].node, "rpm-ostree", "status")}, daemonLog(group[0].node)}
-			return waitOut(c, f)
+			f.Summary = who + " " + fault.Why + "."
+			f.Evidence = append(f.Evidence, fault.Evidence...)
+			f.NextSteps = []triage.NextStep{{Text: fault.Advice, Command: nodehealth.Command(group[0].Node, "rpm-ostree", "status")}, daemon.LogStep(group[0].Node)}
+			return daemon.WaitOut(c, f)
 		})
 	},
 }
 
-func whyNoOS(c *triage.Cluster, f failure) pullFault {
+func whyNoOS(c *triage.Cluster, f daemon.DegradedNode) imagepull.Fault {
 	switch {
-	case wording.DiskFull.In(f.reason):
-		return pullFault{why: "ran out of disk space for the new OS", advice: "Free space in /sysroot and /boot."}
-	case wording.LayeredRPM.In(f.reason):
-		return pullFault{why: "cannot rebase to the new OS: a layered package cannot be resolved", advice: "Remove the layered package, or its repository, from every node that has it."}
-	case wording.OldOS.In(f.reason):
-		return pullFault{why: "booted back into the old OS", advice: "Read the journal of ostree-finalize-staged from the boot before, to see why the new deployment was dropped."}
-	case wording.PullFailed.In(f.reason) || wording.PullNoRoute.In(f.reason) || wording.PullDenied.In(f.reason):
-		fault := whyNoPull(c, wording.Image.First(f.reason), f.reason)
-		fault.why = fmt.Sprintf("cannot pull the OS image: %s", fault.why)
+	case wording.DiskFull.In(f.Reason):
+		return imagepull.Fault{Why: "ran out of disk space for the new OS", Advice: "Free space in /sysroot and /boot."}
+	case wording.LayeredRPM.In(f.Reason):
+		return imagepull.Fault{Why: "cannot rebase to the new OS: a layered package cannot be resolved", Advice: "Remove the layered package, or its repository, from every node that has it."}
+	case wording.OldOS.In(f.Reason):
+		return imagepull.Fault{Why: "booted back into the old OS", Advice: "Read the journal of ostree-finalize-staged from the boot before, to see why the new deployment was dropped."}
+	case wording.PullFailed.In(f.Reason) || wording.PullNoRoute.In(f.Reason) || wording.PullDenied.In(f.Reason):
+		fault := imagepull.Explain(c, wording.Image.First(f.Reason), f.Reason)
+		fault.Why = fmt.Sprintf("cannot pull the OS image: %s", fault.Why)
 		return fault
 	}
-	return pullFault{why: "failed to rebase to the new OS", advice: "The cause is at the end of the daemon's message. Compare it with the node's deployments."}
+	return imagepull.Fault{Why: "failed to rebase to the new OS", Advice: "The cause is at the end of the daemon's message. Compare it with the node's deployments."}
 }

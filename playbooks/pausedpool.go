@@ -4,12 +4,43 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/triage"
 )
+
+// caOverlap is how long the old kubelet CA outlives its rotation, at 292 of 365 days.
+const caOverlap = 73 * 24 * time.Hour
+
+// lapsedCertificates raises a pause's finding where the pause holds back a new kubelet CA, as it does up to 4.12.
+func lapsedCertificates(f triage.Finding, c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Finding {
+	pendingSince := triage.PoolCondition(pool, "Updated").LastTransitionTime.Time
+	if !triage.ReleaseBefore(c.Completed(), 4, 13) || c.Pending(pool) == 0 {
+		return f
+	}
+	members := c.Members(pool)
+	down := lists.Filter(members, func(n *triage.Node) bool { return n.NotReady })
+	if !c.Overdue(pendingSince, caOverlap) || 2*len(down) <= len(members) {
+		f.Details = append(f.Details, "Up to 4.12 a pause also holds back the kubelet CA. Once that rotates, logs and exec fail, and the nodes fail when the old one expires.")
+		return f
+	}
+	f.Severity = triage.Blocker
+	f.Summary = fmt.Sprintf("The %s pool has been paused%s, longer than the kubelet CA that it holds back stays valid. %d of %d nodes are NotReady: their certificates have probably expired.",
+		pool.Name, sentence.Lasting(c, pendingSince), len(down), len(members))
+	f.Explains = append(symptom.HeldBy(c, pool), lists.Map(down, (*triage.Node).Ref)...)
+	f.Evidence = append(f.Evidence, triage.Evidence{Object: f.Subject, Field: "status.conditions[Updated]", Value: "False", Since: pendingSince})
+	f.NextSteps = append(f.NextSteps, triage.NextStep{Text: "Resume the pool, then check and approve the nodes' pending certificate requests.", Command: "oc get csr"})
+	f.Fixes = fixes.OfferResume(c, pool)
+	return f
+}
 
 var pausedPool = &triage.Playbook{
 	ID:    "paused-pool",
@@ -21,31 +52,31 @@ A worker or custom pool paused while the control plane updates, or across an EUS
 Resume the pool once the reason for the pause is gone.`,
 	Fixes: []*triage.FixKind{fixes.ResumePool},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		paused := keep(c.Pools(), func(pool *mcfgv1.MachineConfigPool) bool {
+		paused := lists.Filter(c.Pools(), func(pool *mcfgv1.MachineConfigPool) bool {
 			return pool.Spec.Paused && (c.PoolProgress(pool).Total > 0 || triage.RequiredForUpgrade(pool))
 		})
-		return each(paused, func(pool *mcfgv1.MachineConfigPool) triage.Finding { return judgePause(c, pool) })
+		return lists.Map(paused, func(pool *mcfgv1.MachineConfigPool) triage.Finding { return judgePause(c, pool) })
 	},
 }
 
 func judgePause(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Finding {
-	f := about(triage.Note, poolRef(pool))
+	f := finding.About(triage.Note, refs.Pool(pool))
 	describePause(&f, c, pool)
 	pending, required := c.Pending(pool), triage.RequiredForUpgrade(pool)
 	waiting := fmt.Sprintf("%d of %d %s", pending, c.PoolProgress(pool).Total, nodesOf(pool))
-	complaints := keep(symptomsOf(c, "machine-config"), isFault)
+	complaints := lists.Filter(symptom.Of(c, "machine-config"), symptom.IsFault)
 	waitedOn := required && pending > 0 && (c.Updating() || len(complaints) > 0 || c.Overdue(f.Since, c.Patience().Operator))
 	pauser, atWork := fixes.PausedForWork(c, pool)
 
 	switch {
 	case atWork && !c.Overdue(f.Since, c.Patience().Rollout):
 		f.Summary = fmt.Sprintf("The %s pool is paused by %s, which resumes it when its own work is done.", pool.Name, pauser)
-		f.Explains = heldBy(c, pool)
+		f.Explains = symptom.HeldBy(c, pool)
 		return f
 	case waitedOn:
-		f.Severity, f.Explains = triage.Blocker, heldBy(c, pool)
+		f.Severity, f.Explains = triage.Blocker, symptom.HeldBy(c, pool)
 		f.Summary = fmt.Sprintf("The %s pool is paused, so %s cannot update.", pool.Name, waiting)
-		if len(complaints) > 0 && slices.Contains(f.Explains, operatorRef("machine-config")) {
+		if len(complaints) > 0 && slices.Contains(f.Explains, refs.Operator("machine-config")) {
 			f.Details = append(f.Details, `The machine-config operator's "retrying" will never succeed while the pool is paused.`)
 			f.Evidence = append(f.Evidence, complaints[0].Evidence())
 		}
@@ -69,7 +100,7 @@ func judgePause(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Findin
 		f.Summary = fmt.Sprintf("The %s pool is paused. Nothing waits on it now, but it will hold the next update.", pool.Name)
 	}
 	if atWork {
-		f.Details = append(f.Details, fmt.Sprintf("The pause belongs to %s, which has not finished its work%s. Look there first.", pauser, lasting(c, f.Since)))
+		f.Details = append(f.Details, fmt.Sprintf("The pause belongs to %s, which has not finished its work%s. Look there first.", pauser, sentence.Lasting(c, f.Since)))
 	}
 	f.Fixes = fixes.OfferResume(c, pool)
 	return lapsedCertificates(f, c, pool)
@@ -89,7 +120,7 @@ func describePause(f *triage.Finding, c *triage.Cluster, pool *mcfgv1.MachineCon
 		f.Since = triage.PoolCondition(pool, "Updated").LastTransitionTime.Time
 	}
 	// The operator owns the field from the pool's creation, as false.
-	owners := keep(triage.Owners(pool, "spec", "paused"), func(o triage.Owner) bool { return o.Manager != "machine-config-operator" })
+	owners := lists.Filter(triage.Owners(pool, "spec", "paused"), func(o triage.Owner) bool { return o.Manager != "machine-config-operator" })
 	evidence := triage.Evidence{Object: f.Subject, Field: "spec.paused", Value: "true", Command: f.Subject.OC("get", "-o", "yaml", "--show-managed-fields")}
 	if len(owners) == 0 {
 		f.Details = []string{"Who paused it is unknown: no managedFields entry here names a client. " + never}
@@ -99,7 +130,7 @@ func describePause(f *triage.Finding, c *triage.Cluster, pool *mcfgv1.MachineCon
 	}
 	oldest := owners[len(owners)-1].Time
 	f.Since = triage.Latest(f.Since, oldest)
-	who := "Paused from " + list(each(owners, triage.Owner.Client))
+	who := "Paused from " + sentence.List(lists.Map(owners, triage.Owner.Client))
 	if !oldest.IsZero() {
 		who += ", at or before " + oldest.Format("2 Jan 15:04 MST")
 	}

@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -30,7 +31,7 @@ func TestMain(m *testing.M) {
 
 // anyCluster draws from the catalogue and the public incidents.
 func anyCluster(t *rapid.T) *scenario.Cluster {
-	clusters := each(scenario.All(), func(s scenario.Scenario) func() *scenario.Cluster {
+	clusters := lists.Map(scenario.All(), func(s scenario.Scenario) func() *scenario.Cluster {
 		return func() *scenario.Cluster { return s.Build(now) }
 	})
 	for _, incidents := range []func() []kase{machineIncidents, releaseIncidents, operatorIncidents} {
@@ -54,8 +55,8 @@ func encode[T any](t fataler, value T) string {
 
 // causes returns the verdict and each root with all its objects, in an order that no name decides.
 func causes(d *triage.Diagnosis, rename func(string) string) string {
-	lines := each(slices.Concat(d.Findings, d.Unexplained), func(f triage.Finding) string {
-		objects := each(f.Objects(), func(r triage.Ref) string { return rename(r.String()) })
+	lines := lists.Map(slices.Concat(d.Findings, d.Unexplained), func(f triage.Finding) string {
+		objects := lists.Map(f.Objects(), func(r triage.Ref) string { return rename(r.String()) })
 		return fmt.Sprint(f.Severity, f.Playbook, slices.Sorted(slices.Values(objects)))
 	})
 	return fmt.Sprint(d.Verdict, slices.Sorted(slices.Values(lines)))
@@ -143,8 +144,8 @@ func TestDeletingFieldsNeverCrashes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		source := anyCluster(t).Source()
 		// By kind, so that the few objects that carry the fault are hit as often as the many that are well.
-		for _, objects := range groupBy(source.Objects, (*unstructured.Unstructured).GetKind) {
-			fields := slices.Concat(each(objects, func(u *unstructured.Unstructured) []field { return fieldsOf(u.Object) })...)
+		for _, objects := range lists.GroupBy(source.Objects, (*unstructured.Unstructured).GetKind) {
+			fields := slices.Concat(lists.Map(objects, func(u *unstructured.Unstructured) []field { return fieldsOf(u.Object) })...)
 			for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(fields)-1), 0, 6).Draw(t, "fields") {
 				delete(fields[i].parent, fields[i].name)
 			}
@@ -211,7 +212,7 @@ func TestTwoUnrelatedFaultsGiveTwoRoots(t *testing.T) {
 			a.add(c, "a", "a-0")
 			b.add(c, "b", "b-0")
 			d := deep(t, c.Source())
-			got := each(slices.Concat(d.Findings, d.Unexplained), func(f triage.Finding) string { return f.Playbook })
+			got := lists.Map(slices.Concat(d.Findings, d.Unexplained), func(f triage.Finding) string { return f.Playbook })
 			if len(got) != 2 || !slices.Contains(got, a.playbook) || !slices.Contains(got, b.playbook) {
 				t.Errorf("%s and %s give %q", a.playbook, b.playbook, roots(d))
 			}

@@ -9,6 +9,8 @@ import (
 	apiserverv1 "github.com/openshift/api/apiserver/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -33,8 +35,8 @@ Move those clients to the API's stable version.`,
 		}
 		// The counts are large, and only an API that is not yet stable is ever removed.
 		names, _ := triage.APIRequestCountSummaries.List(c, triage.Filter{})
-		unstable := keep(each(names, (*metav1.PartialObjectMetadata).GetName), unstableVersion.MatchString)
-		return slices.Concat(together(unstable, func(name string) []triage.Finding {
+		unstable := lists.Filter(lists.Map(names, (*metav1.PartialObjectMetadata).GetName), unstableVersion.MatchString)
+		return slices.Concat(lists.MapParallel(unstable, func(name string) []triage.Finding {
 			count, _ := triage.APIRequestCounts.Get(c, "", name)
 			if count == nil || !triage.ReleaseBefore(count.Status.RemovedInRelease, 1, minor+kubernetesAhead+1) {
 				return nil
@@ -72,7 +74,7 @@ func reportRemovedAPI(count *apiserverv1.APIRequestCount) []triage.Finding {
 	ref := triage.APIRequestCounts.Ref("", count.Name)
 	return []triage.Finding{{
 		Severity: triage.Warning, Subject: ref,
-		Summary:   fmt.Sprintf("%s is removed in Kubernetes %s, and %s still %s it.", count.Name, count.Status.RemovedInRelease, list(users), plural(len(users), "calls", "call")),
+		Summary:   fmt.Sprintf("%s is removed in Kubernetes %s, and %s still %s it.", count.Name, count.Status.RemovedInRelease, sentence.List(users), sentence.Plural(len(users), "calls", "call")),
 		Evidence:  []triage.Evidence{{Object: ref, Field: "status.last24h", Value: fmt.Sprintf("%d requests, from %s", count.Status.RequestCount, strings.Join(users, ", "))}},
 		NextSteps: []triage.NextStep{{Text: "Move those clients to the stable version before the update.", Command: ref.OC("get", "-o", "yaml")}},
 	}}

@@ -10,6 +10,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
+	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -24,10 +30,10 @@ A failure in its first minutes is a note: one shows briefly in many updates, whi
 Correct or remove the MachineConfig. No node is at fault.`,
 	Reads: []triage.Readable{triage.MachineConfigs},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		failing := keep(c.Pools(), func(pool *mcfgv1.MachineConfigPool) bool {
+		failing := lists.Filter(c.Pools(), func(pool *mcfgv1.MachineConfigPool) bool {
 			return triage.PoolCondition(pool, "RenderDegraded").Status == corev1.ConditionTrue
 		})
-		return each(groupBy(failing, whyNoRender), func(pools []*mcfgv1.MachineConfigPool) triage.Finding { return reportRenderFailure(c, pools) })
+		return lists.Map(lists.GroupBy(failing, whyNoRender), func(pools []*mcfgv1.MachineConfigPool) triage.Finding { return reportRenderFailure(c, pools) })
 	},
 }
 
@@ -37,14 +43,14 @@ func whyNoRender(pool *mcfgv1.MachineConfigPool) string {
 }
 
 func reportRenderFailure(c *triage.Cluster, pools []*mcfgv1.MachineConfigPool) triage.Finding {
-	f := about(triage.Blocker, each(pools, poolRef)...)
+	f := finding.About(triage.Blocker, lists.Map(pools, refs.Pool)...)
 	why := whyNoRender(pools[0])
-	f.Summary = fmt.Sprintf("%s cannot render a config: %s", naming("Pool", f.Objects()), quote(why))
+	f.Summary = fmt.Sprintf("%s cannot render a config: %s", sentence.Naming("Pool", f.Objects()), sentence.Quote(why))
 	for _, pool := range pools {
 		condition := triage.PoolCondition(pool, "RenderDegraded")
-		f.Since = earliest(f.Since, condition.LastTransitionTime.Time)
-		f.Explains = append(f.Explains, heldBy(c, pool)...)
-		f.Evidence = append(f.Evidence, triage.Evidence{Object: poolRef(pool), Field: "status.conditions[RenderDegraded]", Value: condition.Message, Since: condition.LastTransitionTime.Time})
+		f.Since = finding.Earliest(f.Since, condition.LastTransitionTime.Time)
+		f.Explains = append(f.Explains, symptom.HeldBy(c, pool)...)
+		f.Evidence = append(f.Evidence, triage.Evidence{Object: refs.Pool(pool), Field: "status.conditions[RenderDegraded]", Value: condition.Message, Since: condition.LastTransitionTime.Time})
 	}
 	f.NextSteps = []triage.NextStep{{Text: "Find the MachineConfig at fault, and correct or remove it.", Command: "oc get machineconfigs --sort-by .metadata.creationTimestamp"}}
 	if !f.Since.IsZero() && !c.Overdue(f.Since, c.Patience().NodeDown) {
@@ -54,7 +60,7 @@ func reportRenderFailure(c *triage.Cluster, pools []*mcfgv1.MachineConfigPool) t
 	if supported := wording.IgnitionVersions.First(why); supported != "" {
 		nameUnreadable(&f, c, pools, strings.FieldsFunc(supported, func(r rune) bool { return r == ',' || r == ' ' }))
 	}
-	if up := c.Upgrade(); up != nil && older(up.To, up.From) {
+	if up := c.Upgrade(); up != nil && updategate.Older(up.To, up.From) {
 		f.Details = append(f.Details, fmt.Sprintf("The target %s is older than the cluster's %s. A rollback is unsupported: an older controller cannot read what a newer one left.", up.To, up.From))
 	}
 	return f
@@ -71,15 +77,15 @@ func nameUnreadable(f *triage.Finding, c *triage.Cluster, pools []*mcfgv1.Machin
 			filter.Labels = selector.String()
 		}
 		configs, _ := triage.MachineConfigSummaries.List(c, filter)
-		suspects = append(suspects, each(configs, (*metav1.PartialObjectMetadata).GetName)...)
+		suspects = append(suspects, lists.Map(configs, (*metav1.PartialObjectMetadata).GetName)...)
 	}
-	suspects = keep(suspects, func(name string) bool { return !strings.HasPrefix(name, "rendered-") })
-	bodies := together(first(distinct(suspects), mostBodies), func(name string) *triage.MachineConfig {
+	suspects = lists.Filter(suspects, func(name string) bool { return !strings.HasPrefix(name, "rendered-") })
+	bodies := lists.MapParallel(lists.First(lists.Distinct(suspects), mostBodies), func(name string) *triage.MachineConfig {
 		config, _ := triage.MachineConfigs.Get(c, "", name)
 		return config
 	})
 	var unreadable []string
-	for _, config := range keep(bodies, func(config *triage.MachineConfig) bool { return config != nil }) {
+	for _, config := range lists.Filter(bodies, func(config *triage.MachineConfig) bool { return config != nil }) {
 		version := config.Spec.Config.Ignition.Version
 		if version != "" && !slices.ContainsFunc(supported, func(known string) bool { return strings.HasPrefix(version+".", strings.TrimSuffix(known, ".")+".") }) {
 			unreadable = append(unreadable, config.Name+" ("+version+")")
@@ -87,6 +93,6 @@ func nameUnreadable(f *triage.Finding, c *triage.Cluster, pools []*mcfgv1.Machin
 		}
 	}
 	if len(unreadable) > 0 {
-		f.Details = append(f.Details, "The controller cannot read the Ignition version of "+list(unreadable)+".")
+		f.Details = append(f.Details, "The controller cannot read the Ignition version of "+sentence.List(unreadable)+".")
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// More clusters rebuilt from public reports, as in reports_test.go, whose cause is not where the first message points.
-
 func notStartedAsRoot(scc string) scenario.PodState {
 	return scenario.On("master-1", scenario.Annotation("openshift.io/scc", scc),
 		scenario.Waiting("CreateContainerConfigError", "container has runAsNonRoot and image will run as root", 2*hour))

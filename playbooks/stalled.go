@@ -4,6 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -17,13 +23,13 @@ Operators at later run levels are only waiting their turn, and are never named. 
 Read the log of what is waited for.`,
 	When: triage.LastResort,
 	Run: func(c *triage.Cluster) (findings []triage.Finding) {
-		still := keep(c.Unexplained(), func(s triage.Symptom) bool {
+		still := lists.Filter(c.Unexplained(), func(s triage.Symptom) bool {
 			// An object that also reports a fault is shown with that, as unexplained.
 			return (s.Trouble == triage.IsBehind || s.Trouble == triage.IsNotMoving) && !slices.ContainsFunc(c.OperatorSymptoms(), func(other triage.Symptom) bool {
-				return other.Subject == s.Subject && other.Overdue && isFault(other) && other.Trouble != triage.IsNotMoving
+				return other.Subject == s.Subject && other.Overdue && symptom.IsFault(other) && other.Trouble != triage.IsNotMoving
 			})
 		})
-		for _, group := range groupBy(still, func(s triage.Symptom) string { return s.Subject.Kind }) {
+		for _, group := range lists.GroupBy(still, func(s triage.Symptom) string { return s.Subject.Kind }) {
 			findings = append(findings, reportStandstill(c, group))
 		}
 		return findings
@@ -32,32 +38,32 @@ Read the log of what is waited for.`,
 
 func reportStandstill(c *triage.Cluster, group []triage.Symptom) triage.Finding {
 	lead := group[0]
-	f := about(triage.Blocker, each(group, subjectOf)...)
+	f := finding.About(triage.Blocker, lists.Map(group, symptom.Subject)...)
 	f.Key, f.Since, f.CausedBy = lead.Subject.String(), lead.Since, f.Objects()
-	f.Evidence = each(first(group, mostEvidence), triage.Symptom.Evidence)
-	names, waited := list(each(f.Objects(), triage.Ref.Path)), lasting(c, lead.Since)
-	f.NextSteps = []triage.NextStep{{Text: "Read the cluster-version operator's log.", Command: versionDeployment.OC("logs", "--tail", "100")}}
+	f.Evidence = lists.Map(lists.First(group, finding.MostEvidence), triage.Symptom.Evidence)
+	names, waited := sentence.List(lists.Map(f.Objects(), triage.Ref.Path)), sentence.Lasting(c, lead.Since)
+	f.NextSteps = []triage.NextStep{{Text: "Read the cluster-version operator's log.", Command: refs.VersionDeployment.OC("logs", "--tail", "100")}}
 	switch lead.Subject.Kind {
 	case triage.Operators.Kind:
-		f.Summary = fmt.Sprintf("The update has waited%s for %s %s to reach %s. Nothing reports a fault.", waited, plural(len(group), "operator", "operators"), names, c.Upgrade().To)
+		f.Summary = fmt.Sprintf("The update has waited%s for %s %s to reach %s. Nothing reports a fault.", waited, sentence.Plural(len(group), "operator", "operators"), names, c.Upgrade().To)
 		if lead.Message != "" {
-			f.Details = []string{"It says: " + quote(lead.Message)}
+			f.Details = []string{"It says: " + sentence.Quote(lead.Message)}
 		}
 		f.NextSteps = []triage.NextStep{{Text: "Collect the operator's pods and logs.", Command: triage.Command("oc", "adm", "inspect", "clusteroperator/"+lead.Subject.Name)}}
 	case triage.Pools.Kind:
 		f.Summary = fmt.Sprintf("The %s pool has nodes to update, and has chosen none%s. Nothing reports a fault.", names, waited)
 		for _, s := range group {
-			f.Explains = append(f.Explains, heldBy(c, c.Pool(s.Subject.Name))...)
+			f.Explains = append(f.Explains, symptom.HeldBy(c, c.Pool(s.Subject.Name))...)
 		}
 		f.NextSteps = []triage.NextStep{{
 			Text:    "Check that the machine-config controller runs, and read its log.",
-			Command: triage.Deployments.Ref(machineConfigNamespace, "machine-config-controller").OC("logs", "-c", "machine-config-controller", "--tail", "100"),
+			Command: triage.Deployments.Ref(refs.MachineConfigNamespace, "machine-config-controller").OC("logs", "-c", "machine-config-controller", "--tail", "100"),
 		}}
 	case triage.Nodes.Kind:
-		f.Summary = fmt.Sprintf("%s has been %s%s. Nothing reports a fault.", naming("Node", f.Objects()), lead.Message, waited)
-		f.NextSteps = []triage.NextStep{daemonLog(lead.Subject.Name)}
+		f.Summary = fmt.Sprintf("%s has been %s%s. Nothing reports a fault.", sentence.Naming("Node", f.Objects()), lead.Message, waited)
+		f.NextSteps = []triage.NextStep{daemon.LogStep(lead.Subject.Name)}
 	default:
-		f.Summary = fmt.Sprintf("The update has not advanced%s, and waits on no operator. It says: %s", waited, quote(lead.Message))
+		f.Summary = fmt.Sprintf("The update has not advanced%s, and waits on no operator. It says: %s", waited, sentence.Quote(lead.Message))
 		if !c.Updating() {
 			f.Summary = fmt.Sprintf("The update to %s was asked for %s ago, and the cluster has neither accepted nor refused it.", lead.Message, c.Age(lead.Since))
 		}

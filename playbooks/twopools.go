@@ -7,6 +7,9 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -19,16 +22,16 @@ A node in one custom pool and in worker is normal.
 
 Take one of the role labels off the node.`,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		torn := keep(c.Nodes(), func(n *triage.Node) bool { return len(n.CustomPools) > 1 })
-		groups := groupBy(torn, func(n *triage.Node) string { return strings.Join(n.CustomPools, " ") })
-		return each(groups, func(nodes []*triage.Node) triage.Finding {
-			f := about(triage.Warning, each(nodes, (*triage.Node).Ref)...)
+		torn := lists.Filter(c.Nodes(), func(n *triage.Node) bool { return len(n.CustomPools) > 1 })
+		groups := lists.GroupBy(torn, func(n *triage.Node) string { return strings.Join(n.CustomPools, " ") })
+		return lists.Map(groups, func(nodes []*triage.Node) triage.Finding {
+			f := finding.About(triage.Warning, lists.Map(nodes, (*triage.Node).Ref)...)
 			f.Blocks = triage.AllUpdates
 			if slices.ContainsFunc(nodes, c.Stranded) {
 				f.Severity = triage.Blocker
 			}
-			f.Summary = fmt.Sprintf("%s %s in the custom pools %s, so no pool updates %s.", naming("Node", f.Objects()),
-				plural(len(nodes), "is", "are"), list(nodes[0].CustomPools), plural(len(nodes), "it", "them"))
+			f.Summary = fmt.Sprintf("%s %s in the custom pools %s, so no pool updates %s.", sentence.Naming("Node", f.Objects()),
+				sentence.Plural(len(nodes), "is", "are"), sentence.List(nodes[0].CustomPools), sentence.Plural(len(nodes), "it", "them"))
 			f.Details = []string{"Such a node drops out of every pool's counts, so the pools can all read Updated."}
 			for _, name := range nodes[0].CustomPools {
 				f.Evidence = append(f.Evidence, triage.Evidence{Object: triage.Pools.Ref("", name), Field: "spec.nodeSelector", Value: metav1.FormatLabelSelector(c.Pool(name).Spec.NodeSelector)})

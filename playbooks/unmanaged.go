@@ -7,7 +7,12 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -27,7 +32,7 @@ Removing an override hands the object back to the operator, which undoes any loc
 }
 
 func overrides(c *triage.Cluster) []triage.Finding {
-	entries := each(keep(c.Version().Spec.Overrides, func(o configv1.ComponentOverride) bool { return o.Unmanaged }), func(o configv1.ComponentOverride) string {
+	entries := lists.Map(lists.Filter(c.Version().Spec.Overrides, func(o configv1.ComponentOverride) bool { return o.Unmanaged }), func(o configv1.ComponentOverride) string {
 		return o.Kind + " " + triage.Ref{Namespace: o.Namespace, Name: o.Name}.Path()
 	})
 	if len(entries) == 0 {
@@ -39,22 +44,22 @@ func overrides(c *triage.Cluster) []triage.Finding {
 	}
 	f := triage.Finding{
 		Key: "overrides", Subject: triage.VersionRef, Evidence: []triage.Evidence{evidence},
-		Summary: fmt.Sprintf("The ClusterVersion's spec.overrides marks %s unmanaged: %s.", triage.Count(len(entries), "object"), list(entries)),
+		Summary: fmt.Sprintf("The ClusterVersion's spec.overrides marks %s unmanaged: %s.", triage.Count(len(entries), "object"), sentence.List(entries)),
 		NextSteps: []triage.NextStep{{
 			Text:    "Removing the overrides hands those objects back, and undoes local changes to them. If that is acceptable:",
 			Command: triage.VersionRef.OC("patch", "--type", "json", "-p", `[{"op":"remove","path":"/spec/overrides"}]`),
 		}},
 	}
 	scope := triage.AllUpdates
-	if len(saying(gateTalk(c), wording.PatchesAllowed)) > 0 {
+	if len(updategate.Matching(updategate.Conditions(c), wording.PatchesAllowed)) > 0 {
 		scope = triage.MinorUpdates
 	}
-	if c.Updating() && wantedRelease(c) == "" {
+	if c.Updating() && updategate.WantedRelease(c) == "" {
 		f.Severity, f.Blocks = triage.Warning, scope
 		f.Summary += " The running update will leave them as they are."
 		return []triage.Finding{f}
 	}
-	return shutGate(c, f, scope)
+	return updategate.Report(c, f, scope)
 }
 
 func unmanagedOperators(c *triage.Cluster) (findings []triage.Finding) {
@@ -66,13 +71,13 @@ func unmanagedOperators(c *triage.Cluster) (findings []triage.Finding) {
 		if i < 0 || !waitedOn && !c.Deep() {
 			continue
 		}
-		f := about(triage.Warning, operatorRef(operator.Name))
+		f := finding.About(triage.Warning, refs.Operator(operator.Name))
 		f.Blocks, f.Explains = triage.AllUpdates, f.Objects()
 		if waitedOn {
 			f.Severity = triage.Blocker
 		}
 		f.Summary = fmt.Sprintf("The %s operator is set to Unmanaged, so it does not move to a new release.", operator.Name)
-		f.Evidence = []triage.Evidence{conditionEvidence(f.Subject, operator.Status.Conditions[i])}
+		f.Evidence = []triage.Evidence{finding.ConditionEvidence(f.Subject, operator.Status.Conditions[i])}
 		f.NextSteps = []triage.NextStep{{Text: "Set spec.managementState to Managed on its operator.openshift.io object. That undoes local changes to its operand.", Command: f.Subject.OC("describe")}}
 		findings = append(findings, f)
 	}

@@ -6,12 +6,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/imagepull"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/triage"
 )
-
-const versionNamespace = "openshift-cluster-version"
-
-var versionDeployment = triage.Deployments.Ref(versionNamespace, "cluster-version-operator")
 
 var versionOperatorDown = &triage.Playbook{
 	ID:    "version-operator-down",
@@ -21,28 +24,28 @@ var versionOperatorDown = &triage.Playbook{
 Its own restart at the start of each update is no finding. A hosted cluster runs it elsewhere.
 
 Scale it back to one replica, or mend its pod.`,
-	Reads: slices.Concat([]triage.Readable{triage.Deployments, triage.Pods, triage.Logs, triage.Events, triage.Infrastructures}, pullReads),
-	Ahead: []triage.EarlyRead{triage.Deployments.Early(versionDeployment.Namespace, versionDeployment.Name)},
+	Reads: slices.Concat([]triage.Readable{triage.Deployments, triage.Pods, triage.Logs, triage.Events, triage.Infrastructures}, imagepull.Reads),
+	Ahead: []triage.EarlyRead{triage.Deployments.Early(refs.VersionDeployment.Namespace, refs.VersionDeployment.Name)},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		_, requested := c.Requested()
 		// It is the one that reports a stall, so a stall or an unanswered request is the reason to look.
 		silent := requested || slices.ContainsFunc(c.OperatorSymptoms(), func(s triage.Symptom) bool {
-			return struggling(c, s) && (s.Trouble == triage.IsBehind || s.Trouble == triage.IsNotMoving)
+			return symptom.Struggling(c, s) && (s.Trouble == triage.IsBehind || s.Trouble == triage.IsNotMoving)
 		})
-		if !silent && !c.Deep() || hosted(c) {
+		if !silent && !c.Deep() || nodehealth.Hosted(c) {
 			return nil
 		}
 		f, down := whyNoVersionOperator(c)
 		if !down {
 			return nil
 		}
-		f.Subject, f.Severity, f.Blocks = versionDeployment, triage.Warning, triage.AllUpdates
+		f.Subject, f.Severity, f.Blocks = refs.VersionDeployment, triage.Warning, triage.AllUpdates
 		f.Details = append(f.Details, "The ClusterVersion's status is stale, and no update starts or advances.")
 		if requested || c.Updating() {
 			f.Severity, f.Explains = triage.Blocker, []triage.Ref{triage.VersionRef}
 			for _, name := range c.WaitedOn() {
-				if len(keep(symptomsOf(c, name), isFault)) == 0 {
-					f.Explains = append(f.Explains, operatorRef(name))
+				if len(lists.Filter(symptom.Of(c, name), symptom.IsFault)) == 0 {
+					f.Explains = append(f.Explains, refs.Operator(name))
 				}
 			}
 		}
@@ -51,36 +54,36 @@ Scale it back to one replica, or mend its pod.`,
 }
 
 func whyNoVersionOperator(c *triage.Cluster) (triage.Finding, bool) {
-	deployment, _ := triage.Deployments.Get(c, versionDeployment.Namespace, versionDeployment.Name)
+	deployment, _ := triage.Deployments.Get(c, refs.VersionDeployment.Namespace, refs.VersionDeployment.Name)
 	if deployment != nil && deployment.Spec.Replicas != nil && *deployment.Spec.Replicas == 0 {
-		evidence := triage.Evidence{Object: versionDeployment, Field: "spec.replicas", Value: "0"}
+		evidence := triage.Evidence{Object: refs.VersionDeployment, Field: "spec.replicas", Value: "0"}
 		if owners := triage.Owners(deployment, "spec", "replicas"); len(owners) > 0 {
 			evidence.Manager, evidence.Since = owners[0].Manager, owners[0].Time
 		}
 		return triage.Finding{
 			Summary: "The cluster-version operator is scaled to zero.", Evidence: []triage.Evidence{evidence},
-			NextSteps: []triage.NextStep{{Text: "Scale it back. It then undoes any local change to what it manages.", Command: versionDeployment.OC("scale", "--replicas", "1")}},
+			NextSteps: []triage.NextStep{{Text: "Scale it back. It then undoes any local change to what it manages.", Command: refs.VersionDeployment.OC("scale", "--replicas", "1")}},
 		}, true
 	}
 	if deployment != nil && deployment.Status.AvailableReplicas > 0 {
 		return triage.Finding{}, false
 	}
-	if deployment != nil && replicaFailure(deployment) != nil {
+	if deployment != nil && podhealth.ReplicaFailure(deployment) != nil {
 		return triage.Finding{
-			Summary:  "The cluster-version operator's pod cannot be created: " + quote(replicaFailure(deployment).Message),
-			Evidence: []triage.Evidence{refusalEvidence(deployment)}, NextSteps: []triage.NextStep{{Text: "Read why.", Command: versionDeployment.OC("describe")}},
+			Summary:  "The cluster-version operator's pod cannot be created: " + sentence.Quote(podhealth.ReplicaFailure(deployment).Message),
+			Evidence: []triage.Evidence{podhealth.ReplicaFailureEvidence(deployment)}, NextSteps: []triage.NextStep{{Text: "Read why.", Command: refs.VersionDeployment.OC("describe")}},
 		}, true
 	}
-	pods := keep(podsIn(c, versionNamespace), func(pod *corev1.Pod) bool { return workloadOf(pod) == versionDeployment })
-	if slices.ContainsFunc(pods, ready) {
+	pods := lists.Filter(podhealth.In(c, refs.VersionNamespace), func(pod *corev1.Pod) bool { return podhealth.WorkloadOf(pod) == refs.VersionDeployment })
+	if slices.ContainsFunc(pods, podhealth.Ready) {
 		return triage.Finding{}, false
 	}
 	for _, pod := range pods {
-		if fault, ok := faultOf(c, pod); ok {
-			account := explainPod(c, fault)
+		if fault, ok := podhealth.FaultOf(c, pod); ok {
+			account := podhealth.Explain(c, fault)
 			return triage.Finding{
-				Summary: fmt.Sprintf("The cluster-version operator %s.", account.why), Since: unreadySince(pod),
-				Details: account.details, Evidence: account.evidence, NextSteps: account.advice,
+				Summary: fmt.Sprintf("The cluster-version operator %s.", account.Why), Since: podhealth.UnreadySince(pod),
+				Details: account.Details, Evidence: account.Evidence, NextSteps: account.Advice,
 			}, true
 		}
 	}

@@ -6,13 +6,14 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
 func TestVersionOperatorDown(t *testing.T) {
 	const root = "blocker version-operator-down Deployment/openshift-cluster-version/cluster-version-operator"
 	withPod := func(c *scenario.Cluster, state scenario.PodState) *scenario.Cluster {
-		return c.Deployment(versionNamespace, "cluster-version-operator", scenario.On("master-0", state))
+		return c.Deployment(refs.VersionNamespace, "cluster-version-operator", scenario.On("master-0", state))
 	}
 	hostedCluster := healthy().Remove(triage.Pools.Resource, "", "").Remove(triage.Deployments.Resource, "", "").Remove(triage.Pods.Resource, "", "")
 	for _, master := range []string{"master-0", "master-1", "master-2"} {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -16,7 +17,7 @@ func TestWebhook(t *testing.T) {
 	}
 	versionFails := hooked("console").VersionSays("Progressing", "True", "UpdatePayloadClusterError", "Unable to apply: the control plane is reporting an internal error", 3*hour).
 		VersionSays("Failing", "True", "UpdatePayloadClusterError", `Could not update role "openshift-console/console" (4 of 9): the server is reporting an internal error`, hour).
-		Logged(versionNamespace, scenario.DeploymentPod("cluster-version-operator", 0), "cluster-version-operator", strings.Repeat("E0612 error running apply: "+down+"\n", 4))
+		Logged(refs.VersionNamespace, scenario.DeploymentPod("cluster-version-operator", 0), "cluster-version-operator", strings.Repeat("E0612 error running apply: "+down+"\n", 4))
 	run(t,
 		kase{"down", named("webhook"), one(triage.Stuck, "blocker webhook ValidatingWebhookConfiguration/policy-guard", "policy/guard has no ready endpoints").explaining("ClusterOperator/monitoring")},
 		kase{"down, with no configurations to read", named("webhook").Unread(triage.ValidatingWebhooks.Resource), one(triage.Stuck, "blocker webhook ClusterOperator/monitoring", "validate.policy.example.com")},

@@ -5,6 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/operatorerror"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -17,33 +21,33 @@ var writeRejected = &triage.Playbook{
 A rejection in its first minutes is no finding: an operator and its CRD are not updated in the same instant.
 
 Compare the object with its schema. The mismatch is either a local change or a fault of the release.`,
-	Reads: complaintReads,
+	Reads: operatorerror.Reads,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		complaints := complaintsOf(c, func(text string) bool {
+		complaints := operatorerror.Find(c, func(text string) bool {
 			_, rejected := wording.Rejected(text)
 			return rejected
 		})
-		groups := groupBy(complaints, func(k complaint) triage.Ref {
-			rejection, _ := wording.Rejected(k.text())
+		groups := lists.GroupBy(complaints, func(k operatorerror.Error) triage.Ref {
+			rejection, _ := wording.Rejected(k.Text())
 			return triage.Ref{Kind: rejection.Kind, Name: rejection.Name}
 		})
-		findings := each(groups, reportRejection)
-		if !slices.ContainsFunc(complaints, func(k complaint) bool { return k.stops.Subject == triage.VersionRef }) {
+		findings := lists.Map(groups, reportRejection)
+		if !slices.ContainsFunc(complaints, func(k operatorerror.Error) bool { return k.Stops.Subject == triage.VersionRef }) {
 			findings = append(findings, rejectedManifest(c)...)
 		}
 		return findings
 	},
 }
 
-func reportRejection(group []complaint) triage.Finding {
-	rejection, _ := wording.Rejected(group[0].text())
-	f := stopped(triage.Ref{Kind: rejection.Kind, Name: rejection.Name}, group)
-	if manifest, _ := wording.Unapplied(group[0].stops.Message); manifest.Name == rejection.Name {
+func reportRejection(group []operatorerror.Error) triage.Finding {
+	rejection, _ := wording.Rejected(group[0].Text())
+	f := operatorerror.Finding(triage.Ref{Kind: rejection.Kind, Name: rejection.Name}, group)
+	if manifest, _ := wording.Unapplied(group[0].Stops.Message); manifest.Name == rejection.Name {
 		f.Subject.Namespace = manifest.Namespace
 	}
 	f.Key, f.CausedBy = f.Subject.String(), []triage.Ref{f.Subject}
 	what := "write"
-	if wording.ZeroRejected.In(group[0].text()) {
+	if wording.ZeroRejected.In(group[0].Text()) {
 		what = "typed status update"
 	} else if strings.HasPrefix(rejection.Why, "status.") {
 		what = "status write"
@@ -51,7 +55,7 @@ func reportRejection(group []complaint) triage.Finding {
 	}
 	field, _, _ := strings.Cut(rejection.Why, ":")
 	f.Summary = fmt.Sprintf("The API server rejects the %s of %s to %s %s (%s: %s).",
-		what, complainers(group), rejection.Kind, rejection.Name, triage.Clip(field, 120), wording.Invalidity.First(rejection.Why))
+		what, operatorerror.Operators(group), rejection.Kind, rejection.Name, triage.Clip(field, 120), wording.Invalidity.First(rejection.Why))
 	f.NextSteps = []triage.NextStep{
 		{Text: "Compare the object with the fields in the error. Undo any local change to it or to its CRD.", Command: f.Subject.OC("get", "-o", "yaml", "--show-managed-fields")},
 		{Text: "If nothing was changed, the operator and the schema disagree in this release: report it with a must-gather."},
@@ -61,7 +65,7 @@ func reportRejection(group []complaint) triage.Finding {
 
 // rejectedManifest reports the manifest that the cluster-version operator cannot apply, where its log was no help.
 func rejectedManifest(c *triage.Cluster) []triage.Finding {
-	for _, s := range faults(c) {
+	for _, s := range symptom.Faults(c) {
 		manifest, named := wording.Unapplied(s.Message)
 		if s.Subject != triage.VersionRef || !named || !wording.ServerRefused.In(s.Reason) {
 			continue
@@ -71,7 +75,7 @@ func rejectedManifest(c *triage.Cluster) []triage.Finding {
 			Explains: []triage.Ref{s.Subject}, CausedBy: []triage.Ref{s.Subject},
 			Summary: fmt.Sprintf("The API server rejects the cluster-version operator's write to %s.", manifest),
 			NextSteps: []triage.NextStep{{
-				Text: "Read the server's answer in the operator's log.", Command: versionDeployment.OC("logs", "--tail", "200"),
+				Text: "Read the server's answer in the operator's log.", Command: refs.VersionDeployment.OC("logs", "--tail", "200"),
 			}},
 		}}
 	}

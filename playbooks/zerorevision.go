@@ -5,7 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/staticpod"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -18,16 +25,16 @@ var zeroRevision = &triage.Playbook{
 An absent currentRevision, a release without the rule, and a new master or an install in its first minutes are no finding.
 
 Mend the pod first: the deadlock clears by itself once every node has a revision. Never remove an entry of nodeStatuses: the operator may then reinstall a healthy member.`,
-	Reads: staticReads,
+	Reads: staticpod.Reads,
 	Fixes: []*triage.FixKind{fixes.LiftStatusRule},
-	Ahead: each(staticOperands, func(o staticOperand) triage.EarlyRead { return o.kind.Early("", "cluster") }),
+	Ahead: lists.Map(staticpod.Operands, func(o staticpod.Operand) triage.EarlyRead { return o.Kind.Early("", "cluster") }),
 	Run: func(c *triage.Cluster) []triage.Finding {
-		return slices.Concat(together(staticOperands, func(operand staticOperand) []triage.Finding {
-			if triage.ReleaseBefore(c.Version().Status.Desired.Version, 4, 18) || c.Operator(operand.operator) == nil && !c.Deep() ||
-				len(operand.troubles(c)) == 0 && !c.Deep() {
+		return slices.Concat(lists.MapParallel(staticpod.Operands, func(operand staticpod.Operand) []triage.Finding {
+			if triage.ReleaseBefore(c.Version().Status.Desired.Version, 4, 18) || c.Operator(operand.Operator) == nil && !c.Deep() ||
+				len(operand.Symptoms(c)) == 0 && !c.Deep() {
 				return nil
 			}
-			operator, _ := operand.kind.Get(c, "", "cluster")
+			operator, _ := operand.Kind.Get(c, "", "cluster")
 			if operator == nil {
 				return nil
 			}
@@ -36,22 +43,22 @@ Mend the pod first: the deadlock clears by itself once every node has a revision
 	},
 }
 
-func deadlock(c *triage.Cluster, operand staticOperand, operator *triage.StaticPodOperator) []triage.Finding {
+func deadlock(c *triage.Cluster, operand staticpod.Operand, operator *triage.StaticPodOperator) []triage.Finding {
 	entries := operator.Status.NodeStatuses
-	zeros := keep(entries, holdsZero)
+	zeros := lists.Filter(entries, staticpod.HoldsZero)
 	if len(zeros) == 0 || stillStarting(c, operand, zeros, len(entries)) {
 		return nil
 	}
-	rejection, seen := searchLogs(c, podsIn(c, operand.namespace+"-operator"), wording.ZeroRejected.In)
+	rejection, seen := podhealth.SearchLogs(c, podhealth.In(c, operand.Namespace+"-operator"), wording.ZeroRejected.In)
 	if !seen && !triage.ReleaseBefore(c.Version().Status.Desired.Version, 4, 23) {
 		return nil
 	}
-	ref, nodes := operand.kind.Ref("", "cluster"), each(zeros, func(e triage.StaticPodNode) string { return e.NodeName })
-	f := about(triage.Blocker, ref)
-	f.Key, f.Explains = operand.operator, []triage.Ref{operatorRef(operand.operator)}
+	ref, nodes := operand.Kind.Ref("", "cluster"), lists.Map(zeros, func(e triage.StaticPodNode) string { return e.NodeName })
+	f := finding.About(triage.Blocker, ref)
+	f.Key, f.Explains = operand.Operator, []triage.Ref{refs.Operator(operand.Operator)}
 	f.Summary = fmt.Sprintf("The API server rejects the %s operator's typed status updates: %s holds an explicit currentRevision: 0 for %s, which cannot be unset once set.",
-		operand.operator, ref, list(nodes))
-	if slices.ContainsFunc(entries, hasRevision) {
+		operand.Operator, ref, sentence.List(nodes))
+	if slices.ContainsFunc(entries, staticpod.HasRevision) {
 		f.CausedBy = neededForRevision(c, operand, zeros)
 	}
 	lookBeneath(&f, c, operand, nodes)
@@ -69,28 +76,20 @@ func deadlock(c *triage.Cluster, operand staticOperand, operator *triage.StaticP
 	if seen {
 		f.Evidence = append(f.Evidence, rejection)
 	}
-	for _, s := range symptomsOf(c, operand.operator) {
-		f.Since = earliest(f.Since, s.Since)
+	for _, s := range symptom.Of(c, operand.Operator) {
+		f.Since = finding.Earliest(f.Since, s.Since)
 	}
-	f.Fixes = fixes.OfferLiftStatusRule(c, operand.kind)
+	f.Fixes = fixes.OfferLiftStatusRule(c, operand.Kind)
 	return []triage.Finding{f}
 }
 
-func holdsZero(e triage.StaticPodNode) bool {
-	return e.CurrentRevision != nil && *e.CurrentRevision == 0
-}
-
-func hasRevision(e triage.StaticPodNode) bool {
-	return e.CurrentRevision != nil && *e.CurrentRevision > 0
-}
-
 // neededForRevision returns the objects whose failure keeps the nodes from getting their first revision.
-func neededForRevision(c *triage.Cluster, operand staticOperand, zeros []triage.StaticPodNode) (needed []triage.Ref) {
+func neededForRevision(c *triage.Cluster, operand staticpod.Operand, zeros []triage.StaticPodNode) (needed []triage.Ref) {
 	for _, e := range zeros {
-		needed = append(needed, operand.pod(e.NodeName), operand.installer(e.LastFailedRevision, e.NodeName))
-		for _, pod := range podsIn(c, operand.namespace) {
+		needed = append(needed, operand.Pod(e.NodeName), operand.Installer(e.LastFailedRevision, e.NodeName))
+		for _, pod := range podhealth.In(c, operand.Namespace) {
 			if pod.Spec.NodeName == e.NodeName && isInstaller(pod) {
-				needed = append(needed, podRef(pod))
+				needed = append(needed, refs.Pod(pod))
 			}
 		}
 		if n := c.Node(e.NodeName); n != nil && n.NotReady {
@@ -101,10 +100,10 @@ func neededForRevision(c *triage.Cluster, operand staticOperand, zeros []triage.
 }
 
 // stillStarting reports zeros that are only those of new masters, or of a young install.
-func stillStarting(c *triage.Cluster, operand staticOperand, zeros []triage.StaticPodNode, entries int) bool {
+func stillStarting(c *triage.Cluster, operand staticpod.Operand, zeros []triage.StaticPodNode, entries int) bool {
 	young := func(since time.Time) bool { return !since.IsZero() && !c.Overdue(since, c.Patience().Reboot) }
 	if up := c.Upgrade(); len(zeros) == entries {
-		return up != nil && up.Phase == triage.PhaseInstalling && young(up.StartedAt) && len(operand.troubles(c)) == 0
+		return up != nil && up.Phase == triage.PhaseInstalling && young(up.StartedAt) && len(operand.Symptoms(c)) == 0
 	}
 	return !slices.ContainsFunc(zeros, func(e triage.StaticPodNode) bool {
 		n := c.Node(e.NodeName)
@@ -113,24 +112,24 @@ func stillStarting(c *triage.Cluster, operand staticOperand, zeros []triage.Stat
 }
 
 // lookBeneath says why no pod has come up, which the rejections drown out.
-func lookBeneath(f *triage.Finding, c *triage.Cluster, operand staticOperand, nodes []string) {
-	broken := keep(brokenStaticPods(c, operand), func(fault podFault) bool { return slices.Contains(nodes, fault.pod.Spec.NodeName) })
+func lookBeneath(f *triage.Finding, c *triage.Cluster, operand staticpod.Operand, nodes []string) {
+	broken := lists.Filter(staticpod.Broken(c, operand), func(fault podhealth.Fault) bool { return slices.Contains(nodes, fault.Pod.Spec.NodeName) })
 	if len(broken) == 0 {
 		f.NextSteps = []triage.NextStep{{
-			Text:    "First find out why no " + operand.operator + " pod has come up on those nodes. The deadlock may hide that.",
-			Command: triage.Command("oc", "get", "pods", "-n", operand.namespace, "-o", "wide"),
+			Text:    "First find out why no " + operand.Operator + " pod has come up on those nodes. The deadlock may hide that.",
+			Command: triage.Command("oc", "get", "pods", "-n", operand.Namespace, "-o", "wide"),
 		}}
 		return
 	}
-	beneath := "Pod " + broken[0].pod.Name + " does not come up"
-	if broken[0].ailment == crashes {
-		log, evidence := broken[0].lastWords(c)
-		f.Evidence = append(f.Evidence, first(evidence, 1)...)
+	beneath := "Pod " + broken[0].Pod.Name + " does not come up"
+	if broken[0].Kind == podhealth.Crashes {
+		log, evidence := broken[0].LastLines(c)
+		f.Evidence = append(f.Evidence, lists.First(evidence, 1)...)
 		if peers := wording.EtcdPeers.All(log); len(peers) > 0 {
-			beneath += ": it cannot reach " + list(slices.Sorted(slices.Values(peers)))
+			beneath += ": it cannot reach " + sentence.List(slices.Sorted(slices.Values(peers)))
 		}
 	}
 	f.Summary += " " + beneath + "."
 	f.Details = []string{"The zero stays for as long as that pod is down. Mend that first."}
-	f.NextSteps = []triage.NextStep{{Text: "First mend what stops that pod. The deadlock clears once every node has a revision.", Command: podRef(broken[0].pod).OC("describe")}}
+	f.NextSteps = []triage.NextStep{{Text: "First mend what stops that pod. The deadlock clears once every node has a revision.", Command: refs.Pod(broken[0].Pod).OC("describe")}}
 }

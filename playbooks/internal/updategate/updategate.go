@@ -1,4 +1,5 @@
-package playbooks
+// Package updategate reads why a cluster does not start an update.
+package updategate
 
 import (
 	"cmp"
@@ -8,27 +9,28 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// This file holds what the playbooks about an update that never starts have in common.
-
-// refusal returns the cluster's reason for not starting the update that it was asked for. Old builds say it as Failing.
-func refusal(c *triage.Cluster) (triage.Symptom, bool) {
+// Refusal returns the cluster's reason for not starting the update that it was asked for. Old builds say it as Failing.
+func Refusal(c *triage.Cluster) (triage.Symptom, bool) {
 	for _, s := range c.OperatorSymptoms() {
-		if s.Trouble == triage.IsRefusing || s.Trouble == triage.IsFailing && (wording.Precondition.In(text(s)) || wording.NotRetrieved.In(s.Reason)) {
+		if s.Trouble == triage.IsRefusing || s.Trouble == triage.IsFailing && (wording.Precondition.In(symptom.Text(s)) || wording.NotRetrieved.In(s.Reason)) {
 			return s, true
 		}
 	}
 	return triage.Symptom{}, false
 }
 
-// wantedRelease returns the release that the cluster has been asked for and has not started on, or "".
-func wantedRelease(c *triage.Cluster) string {
+// WantedRelease returns the release that the cluster has been asked for and has not started on, or "".
+func WantedRelease(c *triage.Cluster) string {
 	release, requested := c.Requested()
-	if s, refused := refusal(c); refused {
+	if s, refused := Refusal(c); refused {
 		var inSpec string
 		if wanted := c.Version().Spec.DesiredUpdate; wanted != nil {
 			inSpec = wanted.Version
@@ -41,36 +43,32 @@ func wantedRelease(c *triage.Cluster) string {
 	return ""
 }
 
-// gateTalk returns all that the ClusterVersion says about shut gates.
-func gateTalk(c *triage.Cluster) (evidence []triage.Evidence) {
+// Conditions returns all that the ClusterVersion says about shut gates.
+func Conditions(c *triage.Cluster) (evidence []triage.Evidence) {
 	for _, k := range c.Version().Status.Conditions {
 		if strings.HasPrefix(string(k.Type), "Upgradeable") && k.Status == configv1.ConditionFalse {
-			evidence = append(evidence, conditionEvidence(triage.VersionRef, k))
+			evidence = append(evidence, finding.ConditionEvidence(triage.VersionRef, k))
 		}
 	}
-	if s, refused := refusal(c); refused {
+	if s, refused := Refusal(c); refused {
 		evidence = append(evidence, s.Evidence())
 	}
 	return evidence
 }
 
-func saying(evidence []triage.Evidence, phrase wording.Phrase) []triage.Evidence {
-	return keep(evidence, func(e triage.Evidence) bool { return phrase.In(e.Value) })
+func Matching(evidence []triage.Evidence, phrase wording.Phrase) []triage.Evidence {
+	return lists.Filter(evidence, func(e triage.Evidence) bool { return phrase.In(e.Value) })
 }
 
-func conditionEvidence(object triage.Ref, k configv1.ClusterOperatorStatusCondition) triage.Evidence {
-	return triage.Evidence{Object: object, Field: "status.conditions[" + string(k.Type) + "]", Value: k.Reason + ": " + k.Message, Since: k.LastTransitionTime.Time}
-}
+// Relevant reports whether to look at gates at all. They hold only the start of an update.
+func Relevant(c *triage.Cluster) bool { return WantedRelease(c) != "" || c.Deep() && !c.Updating() }
 
-// gatesMatter reports whether to look at gates at all. They hold only the start of an update.
-func gatesMatter(c *triage.Cluster) bool { return wantedRelease(c) != "" || c.Deep() && !c.Updating() }
-
-// shutGate completes the finding of a gate: a blocker if it holds the update that is wanted, and else a warning.
+// Report completes the finding of a gate: a blocker if it holds the update that is wanted, and else a warning.
 // The summary that comes in gives the cause.
-func shutGate(c *triage.Cluster, f triage.Finding, scope triage.Scope) []triage.Finding {
-	wanted := wantedRelease(c)
-	s, refused := refusal(c)
-	byGate := refused && wording.Precondition.In(text(s))
+func Report(c *triage.Cluster, f triage.Finding, scope triage.Scope) []triage.Finding {
+	wanted := WantedRelease(c)
+	s, refused := Refusal(c)
+	byGate := refused && wording.Precondition.In(symptom.Text(s))
 	forced := c.Version().Spec.DesiredUpdate != nil && c.Version().Spec.DesiredUpdate.Force
 	held := wanted != "" && (byGate || !refused && !forced) && (scope == triage.AllUpdates || !triage.SameMinor(wanted, c.Completed()))
 	if !held {
@@ -91,8 +89,8 @@ func shutGate(c *triage.Cluster, f triage.Finding, scope triage.Scope) []triage.
 	return []triage.Finding{f}
 }
 
-// older reports whether release a is known to come before b.
-func older(a, b string) bool {
+// Older reports whether release a is known to come before b.
+func Older(a, b string) bool {
 	x, errA := version.ParseSemantic(a)
 	y, errB := version.ParseSemantic(b)
 	return errA == nil && errB == nil && x.LessThan(y)

@@ -1,4 +1,4 @@
-package playbooks
+package eviction
 
 import (
 	"fmt"
@@ -10,6 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/staticpod"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -19,17 +24,13 @@ func budgetsIn(c *triage.Cluster, namespace string) []*policyv1.PodDisruptionBud
 	if state == triage.Unread && namespace != "" {
 		budgets, _ = triage.Budgets.List(c, triage.Filter{Namespace: namespace})
 	}
-	return keep(budgets, func(b *policyv1.PodDisruptionBudget) bool { return namespace == "" || b.Namespace == namespace })
-}
-
-func budgetRef(budget *policyv1.PodDisruptionBudget) triage.Ref {
-	return triage.Budgets.Ref(budget.Namespace, budget.Name)
+	return lists.Filter(budgets, func(b *policyv1.PodDisruptionBudget) bool { return namespace == "" || b.Namespace == namespace })
 }
 
 func budgetEvidence(budget *policyv1.PodDisruptionBudget) triage.Evidence {
 	s := budget.Status
 	return triage.Evidence{
-		Object: budgetRef(budget), Field: "status.disruptionsAllowed",
+		Object: refs.Budget(budget), Field: "status.disruptionsAllowed",
 		Value: fmt.Sprintf("%d (%s; %d of %d pods healthy, %d wanted)", s.DisruptionsAllowed, rule(budget), s.CurrentHealthy, s.ExpectedPods, s.DesiredHealthy),
 	}
 }
@@ -48,7 +49,7 @@ func selects(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) bool {
 
 func refuses(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) bool {
 	s, policy := budget.Status, budget.Spec.UnhealthyPodEvictionPolicy
-	if podCondition(pod, corev1.PodReady).Status == corev1.ConditionFalse &&
+	if podhealth.Condition(pod, corev1.PodReady).Status == corev1.ConditionFalse &&
 		(policy != nil && *policy == policyv1.AlwaysAllow || s.DesiredHealthy > 0 && s.CurrentHealthy >= s.DesiredHealthy) {
 		return false
 	}
@@ -80,56 +81,58 @@ func appOf(budget *policyv1.PodDisruptionBudget) string {
 }
 
 // exhausted says why a budget allows no disruption.
-func exhausted(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) obstacle {
+func exhausted(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) Hold {
 	s := budget.Status
-	o := obstacle{subject: budgetRef(budget), evidence: []triage.Evidence{budgetEvidence(budget)}}
+	o := Hold{Subject: refs.Budget(budget), Evidence: []triage.Evidence{budgetEvidence(budget)}}
 	switch {
 	case byRook(budget):
-		o.sort, o.patient, o.why = "rook", true, "is managed by Rook, which allows no disruption until Ceph is healthy"
-		o.advice = []triage.NextStep{
+		o.Sort, o.Patient, o.Why = "rook", true, "is managed by Rook, which allows no disruption until Ceph is healthy"
+		o.Advice = []triage.NextStep{
 			{Text: "Check Ceph's health. Never delete this budget: it protects the data.", Command: triage.Command("oc", "get", "cephclusters", "-n", budget.Namespace)},
 			{Text: "Check that Rook's operator runs, and read what it waits for.", Command: triage.Deployments.Ref(budget.Namespace, "rook-ceph-operator").OC("logs", "--tail", "50")},
 		}
 	case byStorage(budget):
-		o.sort, o.patient, o.why = "longhorn", true, "is managed by Longhorn, which keeps it while a volume is attached there or has its last healthy replica there"
-		o.advice = []triage.NextStep{{Text: "Find that volume, and detach it or give it another replica.", Command: triage.Command("oc", "get", "volumes.longhorn.io", "-n", budget.Namespace)}}
+		o.Sort, o.Patient, o.Why = "longhorn", true, "is managed by Longhorn, which keeps it while a volume is attached there or has its last healthy replica there"
+		o.Advice = []triage.NextStep{{Text: "Find that volume, and detach it or give it another replica.", Command: triage.Command("oc", "get", "volumes.longhorn.io", "-n", budget.Namespace)}}
 	case tooStrict(budget):
-		o.sort, o.why = "too-strict", fmt.Sprintf("can never allow an eviction: %s over %s", rule(budget), triage.Count(int(max(s.ExpectedPods, 1)), "pod"))
-		o.advice = []triage.NextStep{{Text: "Have the workload's owner add a replica or loosen the budget.", Command: o.subject.OC("describe")}}
+		o.Sort, o.Why = "too-strict", fmt.Sprintf("can never allow an eviction: %s over %s", rule(budget), triage.Count(int(max(s.ExpectedPods, 1)), "pod"))
+		o.Advice = []triage.NextStep{{Text: "Have the workload's owner add a replica or loosen the budget.", Command: o.Subject.OC("describe")}}
 	case s.ExpectedPods == 0:
-		o.sort, o.why = "uncounted", "allows no disruption, and its controller counts no pods for it"
-		o.advice = []triage.NextStep{{Text: "Read the budget's events: its pods may have an owner that cannot be scaled.", Command: o.subject.OC("describe")}}
+		o.Sort, o.Why = "uncounted", "allows no disruption, and its controller counts no pods for it"
+		o.Advice = []triage.NextStep{{Text: "Read the budget's events: its pods may have an owner that cannot be scaled.", Command: o.Subject.OC("describe")}}
 	default:
-		o.sort, o.why = "unhealthy", fmt.Sprintf("allows no disruption while only %d of its %d pods are healthy", s.CurrentHealthy, s.ExpectedPods)
+		o.Sort, o.Why = "unhealthy", fmt.Sprintf("allows no disruption while only %d of its %d pods are healthy", s.CurrentHealthy, s.ExpectedPods)
 		followToReplicas(&o, c, budget)
 	}
 	return o
 }
 
-func followToReplicas(o *obstacle, c *triage.Cluster, budget *policyv1.PodDisruptionBudget) {
+func followToReplicas(o *Hold, c *triage.Cluster, budget *policyv1.PodDisruptionBudget) {
 	selector := metav1.FormatLabelSelector(budget.Spec.Selector)
-	o.advice = []triage.NextStep{{Text: "Mend the unhealthy replicas. The drain then goes on by itself.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-l", selector, "-o", "wide")}}
-	sick := keep(podsIn(c, budget.Namespace), func(pod *corev1.Pod) bool { return selects(budget, pod) && !ready(pod) && !finished(pod) })
-	o.patient = len(sick) > 0
-	for _, pod := range first(sick, mostNamed) {
-		o.causedBy = append(o.causedBy, podRef(pod))
+	o.Advice = []triage.NextStep{{Text: "Mend the unhealthy replicas. The drain then goes on by itself.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-l", selector, "-o", "wide")}}
+	sick := lists.Filter(podhealth.In(c, budget.Namespace), func(pod *corev1.Pod) bool {
+		return selects(budget, pod) && !podhealth.Ready(pod) && !podhealth.Finished(pod)
+	})
+	o.Patient = len(sick) > 0
+	for _, pod := range lists.First(sick, sentence.MostNamed) {
+		o.CausedBy = append(o.CausedBy, refs.Pod(pod))
 		why := "is not ready"
-		fault, faulty := faultOf(c, pod)
+		fault, faulty := podhealth.FaultOf(c, pod)
 		if faulty {
-			why = "does not run: " + quote(fault.message)
-			o.evidence = append(o.evidence, fault.evidence())
-		} else if onDownNode(c, pod) {
+			why = "does not run: " + sentence.Quote(fault.Message)
+			o.Evidence = append(o.Evidence, fault.Evidence())
+		} else if podhealth.OnDownNode(c, pod) {
 			why = "is on node " + pod.Spec.NodeName + ", which is NotReady"
-			o.causedBy = append(o.causedBy, triage.Nodes.Ref("", pod.Spec.NodeName))
+			o.CausedBy = append(o.CausedBy, triage.Nodes.Ref("", pod.Spec.NodeName))
 		}
-		o.patient = o.patient && !faulty && !c.Overdue(unreadySince(pod), c.Patience().Reboot)
-		o.details = append(o.details, "Pod "+pod.Name+" "+why)
+		o.Patient = o.Patient && !faulty && !c.Overdue(podhealth.UnreadySince(pod), c.Patience().Reboot)
+		o.Details = append(o.Details, "Pod "+pod.Name+" "+why)
 	}
 	// A guard pod is ready only while its master's static pod is.
-	for _, operand := range staticOperands {
-		if budget.Namespace == operand.namespace {
-			o.causedBy = append(o.causedBy, operatorRef(operand.operator))
-			o.details = append(o.details, "This budget guards "+operand.operator+": draining now would take a second master's instance away.")
+	for _, operand := range staticpod.Operands {
+		if budget.Namespace == operand.Namespace {
+			o.CausedBy = append(o.CausedBy, refs.Operator(operand.Operator))
+			o.Details = append(o.Details, "This budget guards "+operand.Operator+": draining now would take a second master's instance away.")
 		}
 	}
 }
