@@ -26,6 +26,7 @@ type core struct {
 	now      time.Time
 	patience Patience
 	target   string
+	hideLogs bool
 
 	version   *configv1.ClusterVersion
 	operators []*configv1.ClusterOperator
@@ -47,6 +48,7 @@ func load(r *reader, opts Options) *core {
 		now:      opts.Now.UTC(),
 		patience: opts.Patience.OrDefault(),
 		target:   opts.Target,
+		hideLogs: opts.HideLogs,
 	}
 	view := c.view(&Playbook{}, false)
 	var version, operators, pools, nodes State
@@ -109,6 +111,9 @@ func (c *Cluster) Age(t time.Time) string { return Age(c.now.Sub(t)) }
 // Deep reports whether this pass also runs the checks that no symptom prompts.
 func (c *Cluster) Deep() bool { return c.deep }
 
+// HidesLogs reports whether summaries and details must not quote a log.
+func (c *Cluster) HidesLogs() bool { return c.hideLogs }
+
 // Target returns the release that a person asked about, or "".
 func (c *Cluster) Target() string { return c.target }
 
@@ -133,7 +138,7 @@ func (c *Cluster) Nodes() []*Node { return c.nodes }
 // Node returns the summary of one node, or nil.
 func (c *Cluster) Node(name string) *Node { return byName(c.nodes, name) }
 
-// Unexplained returns the overdue symptoms that no finding covers. Only a LastResort playbook sees any.
+// Unexplained returns the overdue symptoms, and parts of them, that no finding covers. Only a LastResort playbook sees any.
 func (c *Cluster) Unexplained() []Symptom { return c.unexplained }
 
 func byName[T interface{ GetName() string }](sorted []T, name string) (found T) {

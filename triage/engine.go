@@ -20,6 +20,8 @@ type Options struct {
 	// Target is a release that Readiness should be about. Without one it is about the next patch and minor updates.
 	Target   string
 	Patience Patience
+	// HideLogs keeps what containers print out of summaries and details. Evidence still has it, marked.
+	HideLogs bool
 }
 
 // Diagnose runs the playbooks over a cluster. It does not fail: what cannot be read, by the context's deadline or
@@ -42,7 +44,7 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	findings := run.play(playbooks, opts.Deep, nil, Always, DeepOnly)
 	wg.Wait()
 
-	symptoms := slices.Concat(c.operatorSymptoms, c.machineSymptoms())
+	symptoms := slices.Concat(c.OperatorParts(), c.machineSymptoms())
 	if overdue, _ := uncovered(symptoms, findings); len(overdue) > 0 {
 		findings = append(findings, run.play(playbooks, opts.Deep, overdue, LastResort)...)
 	}
@@ -103,6 +105,9 @@ func (c *core) playOne(p *Playbook, deep bool, unexplained []Symptom) []Finding 
 		f := &findings[i]
 		f.Playbook = p.ID
 		f.Key = p.ID + "/" + cmp.Or(f.Key, f.Subject.Path())
+		if slices.ContainsFunc(findings[:i], func(other Finding) bool { return other.Key == f.Key }) {
+			f.Key += "/" + f.Subject.Path()
+		}
 	}
 	return findings
 }

@@ -9,7 +9,8 @@ import (
 // A Finding is one cause, with what proves it and what to do about it.
 type Finding struct {
 	// Key names the finding from poll to poll, so it holds no times, counts or message text.
-	// A playbook may give the part after its id, and by default that is the subject's namespace and name.
+	// A playbook may give the part after its id, and by default that is the subject's namespace and name. One that
+	// gathers several objects names their common cause, so that the key stays as they come and go.
 	Key string `json:"key"`
 	// Playbook is the id of the playbook that reported it. The engine sets it.
 	Playbook string   `json:"playbook"`
@@ -19,7 +20,7 @@ type Finding struct {
 	Subject Ref `json:"subject"`
 	// AlsoAffects holds the other objects that have the same fault.
 	AlsoAffects []Ref `json:"alsoAffects"`
-	// Summary states the cause in a sentence or two. Neither it nor Details quotes a log: only Evidence does.
+	// Summary states the cause in a sentence or two. Under [Options.HideLogs], neither it nor Details quotes a log.
 	Summary string `json:"summary"`
 	// Details are further sentences, the most useful first.
 	Details []string `json:"details"`
@@ -34,6 +35,11 @@ type Finding struct {
 	// Explains holds the objects whose symptoms follow from this finding.
 	// A Note that explains a symptom excuses it: a rebooting node is why etcd is one member short.
 	Explains []Ref `json:"explains"`
+	// ExplainsParts is Explains for single parts of conditions, and leaves an operator's other parts to be explained
+	// by themselves. The engine adds their subjects to Explains.
+	ExplainsParts []Symptom `json:"-"`
+	// Chain holds the objects from the cause to the symptom. A playbook may give its start, and the engine completes it.
+	Chain []Link `json:"chain"`
 	// CausedBy holds objects that would cause this fault if they were at fault themselves. The engine folds the
 	// finding beneath a warning or blocker that has one of them as its subject or explains it.
 	CausedBy []Ref `json:"-"`
@@ -97,6 +103,8 @@ type Ref struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
+	// Group is set only for a kind whose name is in several API groups, such as Ingress or Config.
+	Group string `json:"group,omitempty"`
 }
 
 // Path returns "namespace/name", or the name alone for an object with no namespace.
@@ -112,7 +120,7 @@ func (r Ref) String() string { return r.Kind + "/" + r.Path() }
 
 // OC returns the oc command that applies a verb, such as "get" or "describe", to the object.
 func (r Ref) OC(verb string, flags ...string) string {
-	words := []string{"oc", verb, strings.ToLower(r.Kind) + "/" + r.Name}
+	words := []string{"oc", verb, strings.TrimSuffix(strings.ToLower(r.Kind)+"."+r.Group, ".") + "/" + r.Name}
 	if r.Namespace != "" {
 		words = append(words, "-n", r.Namespace)
 	}

@@ -32,8 +32,14 @@ func (r Resource) resource() Resource { return r }
 
 // Ref names one object of this kind. The namespace is empty for kinds that have none.
 func (r Resource) Ref(namespace, name string) Ref {
-	return Ref{Kind: r.Kind, Namespace: namespace, Name: name}
+	ref := Ref{Kind: r.Kind, Namespace: namespace, Name: name}
+	if slices.Contains(ambiguousKinds, r.Kind) {
+		ref.Group = r.Group
+	}
+	return ref
 }
+
+var ambiguousKinds = []string{"Authentication", "Config", "Console", "DNS", "Image", "Ingress", "Network"}
 
 // A Kind is a Resource whose objects are read as T.
 type Kind[T any] struct {
@@ -59,7 +65,7 @@ var (
 	MachineConfigNodes = global[MachineConfigNode](machineGroup, "v1", "MachineConfigNode", "machineconfignodes")
 
 	nodeSummaries = Kind[Node]{Resource: Nodes.Resource, summary: true}
-	coreReads     = []Readable{ClusterVersions, Operators, Pools, Nodes, MachineConfigNodes}
+	coreReads     = append([]Readable{ClusterVersions, Operators, Pools, Nodes, MachineConfigNodes}, partReads()...)
 )
 
 // What a playbook reads when it has a reason to.

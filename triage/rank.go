@@ -9,11 +9,14 @@ import (
 
 // uncovered returns the symptoms that no finding accounts for, as the overdue and the young.
 func uncovered(symptoms []Symptom, findings []Finding) (overdue, young []Symptom) {
-	covered := map[Ref]bool{}
+	covered, parts, partly := map[Ref]bool{}, map[Symptom]bool{}, map[Ref]bool{}
 	for _, f := range findings {
-		// A warning about a future update may be about the same object as a present fault, and says nothing of it.
-		if f.Severity == Blocker {
-			for _, object := range f.Objects() {
+		for _, part := range f.ExplainsParts {
+			parts[part], partly[part.Subject] = true, true
+		}
+		for _, object := range f.Objects() {
+			// A warning about a future update may be about the same object as a present fault, and says nothing of it.
+			if f.Severity == Blocker && !slices.ContainsFunc(f.ExplainsParts, func(part Symptom) bool { return part.Subject == object }) {
 				covered[object] = true
 			}
 		}
@@ -24,10 +27,10 @@ func uncovered(symptoms []Symptom, findings []Finding) (overdue, young []Symptom
 	young = []Symptom{}
 	for _, s := range symptoms {
 		switch {
-		case covered[s.Subject] || s.Trouble == IsRollingOut:
+		case covered[s.Subject] || parts[s] || s.Trouble == IsRollingOut || s.Trouble == IsBehind && partly[s.Subject]:
 		case s.Overdue:
 			overdue = append(overdue, s)
-		default:
+		case !slices.ContainsFunc(young, func(other Symptom) bool { return other.Subject == s.Subject && other.Trouble == s.Trouble }):
 			young = append(young, s)
 		}
 	}
@@ -36,6 +39,12 @@ func uncovered(symptoms []Symptom, findings []Finding) (overdue, young []Symptom
 
 // rank folds consequences beneath their causes, and returns the roots, the most important first.
 func (c *Cluster) rank(findings []Finding, symptoms []Symptom) []Finding {
+	for i := range findings {
+		for _, part := range findings[i].ExplainsParts {
+			findings[i].Explains = append(findings[i].Explains, part.Subject)
+		}
+		findings[i].ExplainsParts = nil
+	}
 	for i := 0; i < len(findings); {
 		cause := causeOf(findings, i)
 		if cause < 0 {
@@ -66,6 +75,7 @@ func (c *Cluster) rank(findings []Finding, symptoms []Symptom) []Finding {
 				f.Explains = append(f.Explains, VersionRef)
 			}
 		}
+		completeChain(f, named)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
@@ -123,7 +133,7 @@ func (c *Cluster) unexplainedFindings(overdue []Symptom) []Finding {
 		}
 		findings = append(findings, Finding{
 			Key: "unexplained/" + s.Subject.String(), Playbook: "unexplained", Severity: Blocker, Blocks: AllUpdates,
-			Subject: s.Subject, Summary: summary, Since: s.Since, Evidence: []Evidence{s.Evidence()},
+			Subject: s.Subject, Summary: summary, Since: s.Since, Evidence: []Evidence{s.Evidence()}, Chain: []Link{{s.Subject, LastOne}},
 			NextSteps: []NextStep{
 				{Text: "Read the conditions of " + s.Subject.Name + " in full.", Command: s.Subject.OC("describe")},
 				{Text: "Collect the objects and logs behind " + s.Subject.Name + ".", Command: Command("oc", "adm", "inspect", strings.ToLower(s.Subject.Kind)+"/"+s.Subject.Name)},

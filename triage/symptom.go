@@ -16,6 +16,8 @@ import (
 type Symptom struct {
 	Subject Ref     `json:"subject"`
 	Trouble Trouble `json:"trouble"`
+	// Part names the controller, where the symptom is its part of a condition. See [Cluster.OperatorParts].
+	Part string `json:"part,omitempty"`
 	// Field is where the cluster says so, and Reason and Message are its own words.
 	Field   string    `json:"field"`
 	Reason  string    `json:"reason,omitempty"`

@@ -41,7 +41,7 @@ func tidyFindings(findings []Finding) []Finding {
 			e.Command = cmp.Or(e.Command, e.Object.OC("get", "-o", "yaml"))
 		}
 		f.AlsoAffects = slices.DeleteFunc(unique(f.AlsoAffects), func(r Ref) bool { return r == f.Subject })
-		f.Explains = unique(f.Explains)
+		f.Explains, f.Chain = unique(f.Explains), orEmpty(f.Chain)
 		f.Fixes, f.Withheld = sortOut(f.Fixes)
 		f.Consequences = tidyFindings(f.Consequences)
 	}
