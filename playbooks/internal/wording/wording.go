@@ -13,7 +13,8 @@ import (
 // Its pattern is compiled at first use, since most runs need few of them.
 type Phrase struct{ pattern func() *regexp.Regexp }
 
-func phrase(alternatives ...string) Phrase {
+// NewPhrase returns the phrase that any of some regular expressions matches.
+func NewPhrase(alternatives ...string) Phrase {
 	return Phrase{sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + strings.Join(alternatives, "|")) })}
 }
 
@@ -80,3 +81,5 @@ func Mentions(text, node string) bool {
 }
 
 func nameByte(b byte) bool { return b == '-' || 'a' <= b && b <= 'z' || '0' <= b && b <= '9' }
+
+var phrase = NewPhrase
