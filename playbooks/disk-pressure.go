@@ -69,7 +69,8 @@ func addPressure(f *triage.Finding, c *triage.Cluster, n *triage.Node, pressure 
 	f.Evidence = append(f.Evidence, triage.Evidence{Object: n.Ref(), Field: "status.conditions[DiskPressure]", Value: "True: " + pressure.Message, Since: since})
 	for _, s := range nodehealth.MissedBy(c, nodehealth.Absence{Node: n.Name, Master: n.ControlPlane(), Since: since}) {
 		if symptom.IsFault(s) && s.Overdue {
-			f.Severity, f.Explains = triage.Blocker, append(f.Explains, s.Subject)
+			f.Severity = triage.Blocker
+			symptom.Explain(f, c, s)
 		}
 	}
 }

@@ -30,7 +30,7 @@ Approve only what you have checked. Never approve a request for the wrong name.`
 	Fixes: []*triage.FixKind{fixes.ApproveCSR},
 	Ahead: []triage.EarlyRead{triage.SigningRequests.Early("", "")},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		down := lists.Filter(nodehealth.DownNodes(c), nodehealth.DownNode.Overdue)
+		down := lists.Filter(nodehealth.DownNodes.Of(c), nodehealth.DownNode.Overdue)
 		if len(down) == 0 && !c.Deep() {
 			return nil
 		}

@@ -32,7 +32,7 @@ A lock held for life, a ConfigMap that the pod owns, is mended by deleting it, w
 	Fixes: []*triage.FixKind{fixes.ReleaseLock},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		var stranded []*corev1.Pod
-		for _, o := range lists.First(lists.Filter(nodehealth.DownNodes(c), nodehealth.DownNode.Overdue), finding.MostEvidence) {
+		for _, o := range lists.First(lists.Filter(nodehealth.DownNodes.Of(c), nodehealth.DownNode.Overdue), finding.MostEvidence) {
 			pods, _ := podhealth.On(c, o.Node)
 			stranded = append(stranded, lists.Filter(pods, func(pod *corev1.Pod) bool {
 				return strings.HasPrefix(pod.Namespace, "openshift-") && !podhealth.Finished(pod) && !podhealth.Static(pod) && podhealth.WorkloadOf(pod).Kind != "DaemonSet"

@@ -36,7 +36,7 @@ Look at the machine's console and at the kubelet and crio journals. The cluster'
 			began time.Time
 		}
 		var began time.Time
-		outages := nodehealth.DownNodes(c)
+		outages := slices.Clone(nodehealth.DownNodes.Of(c))
 		slices.SortStableFunc(outages, func(a, b nodehealth.DownNode) int { return a.Since.Compare(b.Since) })
 		groups := lists.GroupBy(outages, func(o nodehealth.DownNode) incident {
 			if o.Kind != nodehealth.WentDown {
@@ -114,7 +114,7 @@ func adviseOnOutage(f *triage.Finding, c *triage.Cluster, o nodehealth.DownNode)
 	if c.Node(o.Node) == nil {
 		f.Details = append(f.Details, "The node is known only from the operators' messages: it is not among the Nodes that were read.")
 	}
-	for _, s := range lists.Filter(c.OperatorSymptoms(), func(s triage.Symptom) bool { return slices.Contains(f.Explains, s.Subject) }) {
+	for _, s := range f.ExplainsParts {
 		for _, namespace := range lists.Distinct(lists.Map(wording.Workloads(s.Message), func(r triage.Ref) string { return r.Namespace })) {
 			pointOutShortfalls(f, c, namespace, c.Node(o.Node))
 		}

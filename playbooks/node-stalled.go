@@ -29,7 +29,7 @@ A brief difference, in either order, is no finding. Nor is a cluster without Mac
 Read the log of the node's machine-config daemon.`,
 	Reads: []triage.Readable{triage.Pods},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		stuck := lists.Filter(nodehealth.WorkingSteps(c), func(step triage.NodeProgress) bool {
+		stuck := lists.Filter(nodehealth.WorkingSteps.Of(c), func(step triage.NodeProgress) bool {
 			return step.Step != triage.StepDraining && nodehealth.StepOverdue(c, step)
 		})
 		groups := lists.GroupBy(stuck, func(step triage.NodeProgress) string { return step.Step })

@@ -29,7 +29,7 @@ It leaves out a node that has failed, is down, or has outlasted its patience. Ot
 Wait.`,
 	Reads: []triage.Readable{triage.Pods},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		steps := lists.Filter(nodehealth.WorkingSteps(c), func(step triage.NodeProgress) bool { return !nodehealth.StepOverdue(c, step) })
+		steps := lists.Filter(nodehealth.WorkingSteps.Of(c), func(step triage.NodeProgress) bool { return !nodehealth.StepOverdue(c, step) })
 		if len(steps) == 0 {
 			return append(betweenNodes(c), afterReboot(c)...)
 		}
@@ -65,8 +65,8 @@ func reportSteps(c *triage.Cluster, steps []triage.NodeProgress) triage.Finding 
 // afterReboot excuses the operators that still complain of a master which has finished its update.
 func afterReboot(c *triage.Cluster) []triage.Finding {
 	for _, n := range lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.ControlPlane() && !n.Updating() }) {
-		late := lists.Filter(symptom.Faults(c), func(s triage.Symptom) bool {
-			return wording.Mentions(s.Message, n.Name) && s.Subject.Name != "machine-config"
+		late := lists.Filter(c.OperatorParts(), func(s triage.Symptom) bool {
+			return s.Overdue && symptom.IsFault(s) && wording.Mentions(s.Message, n.Name) && s.Subject.Name != "machine-config"
 		})
 		if len(late) == 0 || !podhealth.JustBack(c, n.Name) {
 			continue
@@ -74,7 +74,7 @@ func afterReboot(c *triage.Cluster) []triage.Finding {
 		f := finding.About(triage.Note, n.Ref())
 		f.Since = c.NodeCondition(n.Name, corev1.NodeReady).LastTransitionTime.Time
 		f.Summary = fmt.Sprintf("Node %s came back from its reboot %s ago, and the operators have not caught up yet.", n.Name, c.Age(f.Since))
-		if nodehealth.ExplainMissed(&f, c, late); len(f.Explains) > 0 {
+		if nodehealth.ExplainMissed(&f, c, late); len(f.ExplainsParts) > 0 {
 			return []triage.Finding{f}
 		}
 	}

@@ -39,7 +39,7 @@ rules:
     resources: ["machineconfignodes", "machineconfigpools"]
     verbs: ["get", "list"]
   - apiGroups: ["operator.openshift.io"]
-    resources: ["etcds", "imagecontentsourcepolicies", "kubeapiservers", "kubecontrollermanagers", "kubeschedulers"]
+    resources: ["authentications", "consoles", "etcds", "imagecontentsourcepolicies", "kubeapiservers", "kubecontrollermanagers", "kubeschedulers", "openshiftapiservers", "openshiftcontrollermanagers", "storages"]
     verbs: ["get", "list"]
   - apiGroups: ["policy"]
     resources: ["poddisruptionbudgets"]

@@ -62,8 +62,15 @@ func (f DegradedNode) Kind() ReasonKind {
 	return OtherReason
 }
 
-// Degraded returns the failed nodes of one kind, masters first. A node that is down has a worse fault, and is left out.
+// Degraded returns the nodes that are degraded for one kind of reason.
 func Degraded(c *triage.Cluster, kind ReasonKind) []DegradedNode {
+	return lists.Filter(degradedNodes.Of(c), func(n DegradedNode) bool { return n.Kind() == kind })
+}
+
+// degradedNodes finds them all, masters first. A node that is down has a worse fault, and is left out.
+var degradedNodes = &triage.Analysis[[]DegradedNode]{Reads: Reads, Run: findDegraded}
+
+func findDegraded(c *triage.Cluster) []DegradedNode {
 	var failures []DegradedNode
 	for _, n := range c.Nodes() {
 		if n.Failed() && !n.NotReady {
@@ -86,7 +93,6 @@ func Degraded(c *triage.Cluster, kind ReasonKind) []DegradedNode {
 			}
 		}
 	}
-	failures = lists.Filter(failures, func(f DegradedNode) bool { return f.Kind() == kind })
 	return slices.Concat(lists.Filter(failures, func(f DegradedNode) bool { return f.Pool == "master" }), lists.Filter(failures, func(f DegradedNode) bool { return f.Pool != "master" }))
 }
 

@@ -41,7 +41,7 @@ func StuckDrains(c *triage.Cluster) []Drain {
 		}
 		return Drain{DegradedNode: f, failed: true}
 	})
-	for _, step := range nodehealth.WorkingSteps(c) {
+	for _, step := range nodehealth.WorkingSteps.Of(c) {
 		if step.Step == triage.StepDraining && c.Overdue(step.Since, c.Patience().Drain/2) {
 			begun := daemon.DegradedNode{Node: step.Name, Pool: step.Pool, Since: step.Since, Evidence: nodehealth.StepEvidence(c.Node(step.Name), step)}
 			drains = append(drains, Drain{DegradedNode: begun, early: !nodehealth.StepOverdue(c, step)})
@@ -61,7 +61,7 @@ func (d Drain) Within(c *triage.Cluster, grace time.Time) bool {
 	return !grace.IsZero() && !c.Overdue(d.Since, 2*c.Patience().Storage)
 }
 
-// An Hold is one thing that holds up one drain.
+// A Hold is one thing that holds up one drain.
 type Hold struct {
 	Drain Drain
 	// Sort tells apart the reasons that an object can be in the way.

@@ -21,22 +21,24 @@ type Absence struct {
 	Since  time.Time
 }
 
-// MissedBy returns the operators' symptoms that follow from a node's absence: those that name it, and those that
+// MissedBy returns the parts of the operators' symptoms that follow from a node's absence: those that name it, and those that
 // began with it and are about a pod that it would run.
 func MissedBy(c *triage.Cluster, away Absence) []triage.Symptom {
-	return lists.Filter(c.OperatorSymptoms(), func(s triage.Symptom) bool {
+	missed := lists.Filter(symptom.Parts.Of(c), func(p symptom.Part) bool {
+		s := p.Symptom
 		switch {
 		case s.Subject == triage.VersionRef && len(wording.Workloads(s.Message)) == 0:
 			return false
 		case wording.Mentions(s.Message, away.Node):
 			return true
-		case symptom.IsFault(s) && s.Since.Before(away.Since.Add(-symptom.NoticeLag)):
+		case p.StatesCause(), symptom.IsFault(s) && s.Since.Before(away.Since.Add(-symptom.NoticeLag)):
 			return false
 		case away.Master && wording.ShortOnAMaster.In(s.Message) && len(wording.UnhealthyMember.All(s.Message)) == 0:
 			return true
 		}
 		return (wording.ShortOfPods.In(s.Message) || s.Trouble == triage.IsBehind) && runsFor(c, away.Node, s)
 	})
+	return lists.Map(missed, func(p symptom.Part) triage.Symptom { return p.Symptom })
 }
 
 func runsFor(c *triage.Cluster, node string, s triage.Symptom) bool {
@@ -60,7 +62,7 @@ func ExplainMissed(f *triage.Finding, c *triage.Cluster, missed []triage.Symptom
 		if f.Severity == triage.Note && !excusable(c, s, f.Since) {
 			continue
 		}
-		f.Explains = append(f.Explains, s.Subject)
+		symptom.Explain(f, c, s)
 		if f.Severity != triage.Note {
 			f.Explains = append(f.Explains, lists.Filter(wording.Workloads(s.Message), func(r triage.Ref) bool { return r.Kind == triage.DaemonSets.Kind })...)
 		}

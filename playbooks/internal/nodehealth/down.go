@@ -15,7 +15,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// An DownKind is why a node is NotReady, as far as the cluster shows.
+// A DownKind is why a node is NotReady, as far as the cluster shows.
 type DownKind int
 
 const (
@@ -28,7 +28,7 @@ const (
 	InTransit
 )
 
-// An DownNode is one node that is NotReady.
+// A DownNode is one node that is NotReady.
 type DownNode struct {
 	Absence
 	Kind     DownKind
@@ -60,8 +60,10 @@ func ByImportance(a, b DownNode) int {
 	return cmp.Compare(a.Node, b.Node)
 }
 
-// DownNodes returns the nodes that are NotReady, and the masters that operators report so and that were not read.
-func DownNodes(c *triage.Cluster) []DownNode {
+// DownNodes finds the nodes that are NotReady, and the masters that operators report so and that were not read.
+var DownNodes = &triage.Analysis[[]DownNode]{Run: downNodes}
+
+func downNodes(c *triage.Cluster) []DownNode {
 	down := lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.NotReady })
 	outages := lists.MapParallel(down, func(n *triage.Node) DownNode { return downNodeOf(c, n) })
 	for _, s := range lists.Filter(c.OperatorSymptoms(), symptom.IsFault) {
@@ -133,5 +135,5 @@ func Away(c *triage.Cluster, node string) bool {
 	if n := c.Node(node); n != nil {
 		return n.NotReady || n.Updating() && !n.Failed() && !n.Draining() && !StepOverdue(c, c.Step(n)) || podhealth.JustBack(c, node)
 	}
-	return slices.ContainsFunc(DownNodes(c), func(o DownNode) bool { return o.Node == node })
+	return slices.ContainsFunc(DownNodes.Of(c), func(o DownNode) bool { return o.Node == node })
 }

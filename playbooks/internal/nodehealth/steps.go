@@ -7,10 +7,10 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// WorkingSteps returns the step of each node that is updating, up, and reports no fault.
-func WorkingSteps(c *triage.Cluster) []triage.NodeProgress {
+// WorkingSteps finds the step of each node that is updating, up, and reports no fault.
+var WorkingSteps = &triage.Analysis[[]triage.NodeProgress]{Run: func(c *triage.Cluster) []triage.NodeProgress {
 	return lists.MapParallel(lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.Updating() && !n.Failed() && !n.NotReady }), c.Step)
-}
+}}
 
 func StepOverdue(c *triage.Cluster, step triage.NodeProgress) bool {
 	if step.Step == triage.StepDraining {

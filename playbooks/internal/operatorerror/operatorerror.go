@@ -19,7 +19,7 @@ import (
 
 var Reads = []triage.Readable{triage.Pods, triage.Logs, triage.Deployments}
 
-// A Error is an error that stops an operator, and where it was found.
+// An Error is an error that stops an operator, and where it was found.
 type Error struct {
 	Stops    triage.Symptom
 	Evidence triage.Evidence

@@ -38,7 +38,7 @@ func WhyTerminating(c *triage.Cluster, pod *corev1.Pod) Explanation {
 	return a
 }
 
-// A Explanation says why a pod does not run, and what to do.
+// An Explanation says why a pod does not run, and what to do.
 type Explanation struct {
 	// Why completes a sentence that starts with the pod.
 	Why      string

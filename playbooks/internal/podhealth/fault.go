@@ -13,7 +13,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// An FaultKind is the sort of a podFault.
+// A FaultKind is the sort of a podFault.
 type FaultKind int
 
 const (

@@ -19,7 +19,7 @@ func (o Operand) Installer(revision int32, node string) triage.Ref {
 	return triage.Pods.Ref(o.Namespace, fmt.Sprintf("installer-%d-%s", revision, node))
 }
 
-// A Operand is a control-plane component that an operator installs on each master, revision by revision.
+// An Operand is a control-plane component that an operator installs on each master, revision by revision.
 type Operand struct {
 	Operator, Namespace string
 	// PodPrefix comes before the node's name in the name of its pod.

@@ -14,7 +14,11 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-func Text(s triage.Symptom) string { return s.Reason + ": " + s.Message }
+// longestText bounds the work of matching a flood.
+const longestText = 32 << 10
+
+// Text returns a symptom's reason and message.
+func Text(s triage.Symptom) string { return s.Reason + ": " + triage.Clip(s.Message, longestText) }
 
 func Subject(s triage.Symptom) triage.Ref { return s.Subject }
 
