@@ -14,7 +14,7 @@ func TestAdminAck(t *testing.T) {
 	acknowledged.ConfigMap("openshift-config", "admin-acks").Data = map[string]string{key: "true"}
 	run(t,
 		kase{"holding a minor update", gated().RefusedByGate(scenario.NextMinor, minute), one(triage.Stuck, "blocker "+subject, key, "Check the removed APIs.").offering("ack-admin-gate disruptive", "cancel-update disruptive")},
-		kase{"at rest", gated(), one(triage.Healthy, "warning "+subject, `"blocks":"minor"`).offering("ack-admin-gate disruptive")},
+		kase{"at rest", gated(), one(triage.Healthy, "warning "+subject).withFields(`"blocks":"minor"`).offering("ack-admin-gate disruptive")},
 		kase{"beside a patch update", gated().Updating(scenario.NextPatch, minute), quiet(triage.Progressing)},
 		kase{"just acknowledged", acknowledged, quiet(triage.Healthy)},
 	)

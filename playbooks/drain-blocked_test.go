@@ -64,7 +64,7 @@ func TestTheNextDrain(t *testing.T) {
 		single.Remove(triage.Nodes.Resource, "", name)
 	}
 	run(t,
-		kase{"a budget that can never allow one", strict(), one(triage.Healthy, "warning drain-blocked PodDisruptionBudget/shop/web", `"blocks":"all"`, `"deep":true`)},
+		kase{"a budget that can never allow one", strict(), one(triage.Healthy, "warning drain-blocked PodDisruptionBudget/shop/web").withFields(`"blocks":"all"`, `"deep":true`)},
 		kase{"a single node is never drained", single, quiet(triage.Healthy)},
 		kase{"a machine that cannot migrate", healthy().VirtualMachine("vms", "erp", "worker-0", "host devices"), one(triage.Healthy, "warning drain-blocked VirtualMachineInstance/vms/erp")},
 		kase{"a machine that can", healthy().VirtualMachine("vms", "erp", "worker-0", ""), quiet(triage.Healthy)},

@@ -21,11 +21,11 @@ func TestZeroRevision(t *testing.T) {
 	wrong := []string{"every status write", "status is stale", "empty the CRD"}
 	run(t,
 		kase{"an install, held by a blocked network", scenario.EtcdDeadlock(now),
-			one(triage.Stuck, "blocker etcd-status-rejection Etcd/cluster", "typed status updates", "master-0, master-1 and master-2", "has(self.currentRevision)", `"manager":"etcd-Installer"`,
-				"once set. Pod etcd-master-0 does not come up: it cannot reach 10.0.0.5:2379 and 10.0.0.5:2380", "applied writes go on", "Mend that first").
+			one(triage.Stuck, "blocker etcd-status-rejection Etcd/cluster", "typed status updates", "master-0, master-1 and master-2", "has(self.currentRevision)",
+				"once set. Pod etcd-master-0 does not come up: it cannot reach 10.0.0.5:2379 and 10.0.0.5:2380", "applied writes go on", "Mend that first").withEvidence(`"manager":"etcd-Installer"`).
 				without(wrong...).explaining("ClusterOperator/etcd", "Pod/openshift-etcd/etcd-master-0").offering(offered)},
 		kase{"a replaced master whose pod crashes", crashingOn("master-2"),
-			one(triage.Stuck, "blocker static-pod Pod/openshift-etcd/etcd-master-2", "bad member list").without(wrong...).explaining("Etcd/cluster").offering(offered)},
+			one(triage.Stuck, "blocker static-pod Pod/openshift-etcd/etcd-master-2").withEvidence("bad member list").without(wrong...).explaining("Etcd/cluster").offering(offered)},
 		kase{"a replaced master whose installer fails", replaced(zero + ", targetRevision: 8, lastFailedRevision: 8"),
 			one(triage.Stuck, "blocker installer Pod/openshift-etcd/installer-8-master-2").explaining("Etcd/cluster").offering(offered)},
 		kase{"a replaced master that is down", replaced(zero).Down("master-2", hour),

@@ -59,8 +59,14 @@ type want struct {
 	verdict triage.Verdict
 	// roots holds "severity playbook Kind/namespace/name" for every finding, in order, the unexplained last.
 	roots []string
-	// says and never are fragments that the first root must and must not hold, anywhere.
-	says, never []string
+	// says holds fragments of what a person reads first in the first root: its summary, details and next steps.
+	says []string
+	// evidence holds fragments of its evidence, as JSON.
+	evidence []string
+	// fields holds fragments of its JSON apart from the evidence, such as its key or a consequence.
+	fields []string
+	// never holds fragments that it must not have anywhere.
+	never []string
 	// explains holds objects that the first root must explain.
 	explains []string
 	// fixes holds the id and risk of each fix that the first root offers with a button.
@@ -96,20 +102,14 @@ func (w want) check(t *testing.T, d *triage.Diagnosis) {
 	if len(all) == 0 {
 		return
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(all[0]); err != nil {
-		t.Fatal(err)
-	}
-	for _, fragment := range w.says {
-		if !strings.Contains(text.String(), fragment) {
-			t.Errorf("the finding does not say %q:\n%s %q", fragment, all[0].Summary, all[0].Details)
-		}
-	}
+	first, withoutEvidence := all[0], all[0]
+	withoutEvidence.Evidence = nil
+	mustHold(t, "summary, details and next steps", prose(first), w.says)
+	mustHold(t, "evidence", asJSON(t, first.Evidence), w.evidence)
+	mustHold(t, "fields", asJSON(t, withoutEvidence), w.fields)
 	for _, fragment := range w.never {
-		if strings.Contains(text.String(), fragment) {
-			t.Errorf("the finding says %q:\n%s", fragment, &text)
+		if text := asJSON(t, first); strings.Contains(text, fragment) {
+			t.Errorf("the finding says %q:\n%s", fragment, text)
 		}
 	}
 	for _, object := range w.explains {
@@ -123,12 +123,42 @@ func (w want) check(t *testing.T, d *triage.Diagnosis) {
 	}
 }
 
+// prose is what a person reads first. Evidence is left out, since it echoes the input whatever the playbook understood.
+func prose(f triage.Finding) string {
+	steps := lists.Map(f.NextSteps, func(step triage.NextStep) string { return step.Text + "\n" + step.Command })
+	return strings.Join(slices.Concat([]string{f.Summary}, f.Details, steps), "\n")
+}
+
+func mustHold(t *testing.T, where, text string, fragments []string) {
+	t.Helper()
+	for _, fragment := range fragments {
+		if !strings.Contains(text, fragment) {
+			t.Errorf("%q is not in the finding's %s:\n%s", fragment, where, text)
+		}
+	}
+}
+
+func asJSON[T any](t *testing.T, value T) string {
+	t.Helper()
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		t.Fatal(err)
+	}
+	return text.String()
+}
+
 // one is the answer with a single root.
 func one(verdict triage.Verdict, root string, says ...string) want {
 	return want{verdict: verdict, roots: []string{root}, says: says}
 }
 
 func (w want) explaining(objects ...string) want { w.explains = objects; return w }
+
+func (w want) withEvidence(fragments ...string) want { w.evidence = fragments; return w }
+
+func (w want) withFields(fragments ...string) want { w.fields = fragments; return w }
 
 func (w want) offering(fixes ...string) want { w.fixes = fixes; return w }
 

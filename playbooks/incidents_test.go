@@ -60,7 +60,7 @@ func machineIncidents() []kase {
 		// https://github.com/okd-project/okd/issues/412
 		{"a line is missing from a file", drift, one(triage.Stuck, "blocker on-disk-drift Node/master-0", unit+" differs from rendered-master-95343cca").without("proxy.example.com")},
 		// https://github.com/okd-project/okd/issues/1256
-		{"a layered package", layered, one(triage.Stuck, "blocker os-update-failed Node/master-0", "layered package", "every node", "ceph-common").explaining("ClusterOperator/machine-config").without("cannot pull")},
+		{"a layered package", layered, one(triage.Stuck, "blocker os-update-failed Node/master-0", "layered package", "every node").withEvidence("ceph-common").explaining("ClusterOperator/machine-config").without("cannot pull")},
 		// https://github.com/okd-project/okd/issues/2317
 		{"the new OS has no runc", atTheNodes("4.19.0", "4.20.0").Rebooting("master-0", 2*hour).Rebooting("worker-0", 2*hour),
 			one(triage.Stuck, "blocker node-down Node/master-0", "master-0 and worker-0 did not come back", "new OS or config", "crio").without("runc")},
@@ -121,10 +121,10 @@ func operatorIncidents() []kase {
 		// https://github.com/okd-project/okd/issues/2244
 		{"an image that does not exist", noImage, one(triage.Stuck, "blocker operator-pod Deployment/openshift-config-operator/openshift-config-operator", "does not have it", "Retrying will not help")},
 		// https://github.com/okd-project/okd/issues/1724
-		{"a policy alters the network pod", altered, one(triage.Stuck, "blocker operator-pod Pod/openshift-ovn-kubernetes/ovnkube-node-1", "unknown pid", "admission policy changed this pod", "Exempt").offering("evict-pod disruptive")},
+		{"a policy alters the network pod", altered, one(triage.Stuck, "blocker operator-pod Pod/openshift-ovn-kubernetes/ovnkube-node-1", "admission policy changed this pod", "Exempt").withEvidence("unknown pid").offering("evict-pod disruptive")},
 		// https://github.com/okd-project/okd/issues/497
 		{"an empty revision folder", emptyRevision, one(triage.Stuck, "blocker static-pod Pod/openshift-kube-apiserver/kube-apiserver-master-1",
-			"on master-1, at revision 159", `"field":"log","value":"F0130`, "installer pod", "reboot will not help").without("6443")},
+			"on master-1, at revision 159", "installer pod", "reboot will not help").withEvidence(`"field":"log","value":"F0130`).without("6443")},
 		// https://github.com/okd-project/okd/issues/1145
 		{"one spike of disk latency", fsync, one(triage.Stuck, "blocker etcd-slow-disk ClusterOperator/etcd", "3.5 s", "stale").without("quorum", "unhealthy")},
 		// https://github.com/openshift/origin/pull/28743

@@ -18,8 +18,8 @@ func TestLeaderLock(t *testing.T) {
 	}
 	const root = "blocker node-down Node/master-2"
 	run(t,
-		kase{"held for life", scenario.StuckLock(now), one(triage.Stuck, root, "status is stale", "held for the pod's life").explaining("ClusterOperator/marketplace").offering("release-lock dangerous")},
-		kase{"timed, and never taken over", leased(hour), one(triage.Stuck, root, "status is stale", "Deleting it mends nothing")},
+		kase{"held for life", scenario.StuckLock(now), one(triage.Stuck, root).withFields("status is stale", "held for the pod's life").explaining("ClusterOperator/marketplace").offering("release-lock dangerous")},
+		kase{"timed, and never taken over", leased(hour), one(triage.Stuck, root).withFields("status is stale", "Deleting it mends nothing")},
 		kase{"timed, and within its takeover", leased(minute), one(triage.Stuck, root).without("leader-lock")},
 		kase{"held from a node that is up", healthy().Deployment(namespace, name, scenario.On("master-1")).LockedBy(namespace, "lock", scenario.DeploymentPod(name, 0)), quiet(triage.Healthy)},
 	)

@@ -114,7 +114,7 @@ func TestCausesBesideADecoy(t *testing.T) {
 		kase{"a new pod runs and never passes its readiness check",
 			waitingOn("network").Degraded("network", "RolloutHung", `DaemonSet "/openshift-ovn-kubernetes/ovnkube-node" rollout is not making progress - last change 2026-06-12T10:00:00Z`, 110*minute).
 				DaemonSet("openshift-ovn-kubernetes", "ovnkube-node", scenario.On("worker-0"), scenario.On("worker-1", scenario.NotReady(2*hour), scenario.Warned("Unhealthy", "Readiness probe failed"))),
-			one(triage.Stuck, "blocker operator-pod Pod/openshift-ovn-kubernetes/ovnkube-node-1", "Readiness probe failed")},
+			one(triage.Stuck, "blocker operator-pod Pod/openshift-ovn-kubernetes/ovnkube-node-1").withEvidence("Readiness probe failed")},
 		kase{"the controller manager is degraded only because monitoring is down",
 			waitingOn("monitoring").Unavailable("monitoring", "UpdatingThanosQuerierFailed", "waiting for DeploymentRollout of openshift-monitoring/thanos-querier: got 2 unavailable replicas", 2*hour).
 				Deployment("openshift-monitoring", "thanos-querier", scenario.On("worker-0", scenario.Crashing("fatal: bad config", 2*hour))).

@@ -13,7 +13,7 @@ func TestNodeStalled(t *testing.T) {
 	rolling := func(ago time.Duration) *scenario.Cluster { return healthy().Rendered("worker", ago) }
 	const root = "blocker node-stalled Node/worker-0"
 	run(t,
-		kase{"told, and never accepted", scenario.NeverAccepted(now), one(triage.Stuck, "blocker node-stalled Node/master-0", "never accepted", "Failed compatibility validation", "spec.configVersion.desired")},
+		kase{"told, and never accepted", scenario.NeverAccepted(now), one(triage.Stuck, "blocker node-stalled Node/master-0", "never accepted", "Failed compatibility validation").withEvidence("spec.configVersion.desired")},
 		kase{"told a moment ago", rolling(minute).Told("worker-0").Reporting("worker-0", "UpdatePrepared", "", minute), one(triage.Progressing, "note nodes-updating Node/worker-0", "preparing for 1m")},
 		kase{"at one step", rolling(2*hour).Drained("worker-0", 2*hour).Reporting("worker-0", "AppliedFilesAndOS", "Applying files", hour), one(triage.Stuck, root, "applying the config for 1h")},
 		kase{"a slow drain, then a fresh step", rolling(50*minute).Drained("worker-0", 50*minute).Reporting("worker-0", "AppliedFilesAndOS", "", minute), one(triage.Progressing, "note nodes-updating Node/worker-0")},

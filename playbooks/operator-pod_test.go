@@ -21,7 +21,7 @@ func TestOperatorPod(t *testing.T) {
 	hung := `DaemonSet "/openshift-multus/multus" rollout is not making progress`
 	run(t,
 		kase{"unschedulable", named("operator-pod"), one(triage.Stuck, "blocker operator-pod Deployment/openshift-ingress/router-default", "didn't match").explaining("ClusterOperator/ingress")},
-		kase{"a crash, with its last lines", registry(scenario.Crashing("starting\nerror: no such bucket\nbye", hour)), one(triage.Stuck, root, `"value":"error: no such bucket"`, "bye", `"log":true`)},
+		kase{"a crash, with its last lines", registry(scenario.Crashing("starting\nerror: no such bucket\nbye", hour)), one(triage.Stuck, root).withEvidence(`"value":"error: no such bucket"`, "bye", `"log":true`)},
 		kase{"a volume", registry(scenario.Waiting("ContainerCreating", "", hour), scenario.Warned("FailedAttachVolume", "Multi-Attach error for volume pvc-1")), one(triage.Stuck, root, "cannot mount a volume", "Multi-Attach")},
 		kase{"the wrong SCC", registry(scenario.Waiting("CreateContainerConfigError", "container has runAsNonRoot and image will run as root", hour), scenario.Annotation("openshift.io/scc", "vendor-agent")),
 			one(triage.Stuck, root, "SCC vendor-agent").offering("evict-pod disruptive")},

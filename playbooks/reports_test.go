@@ -36,7 +36,7 @@ func TestReportedNodeFaults(t *testing.T) {
 			onlyWorkersLeft().Proxied("http://proxy.example.com:3128").Drained("worker-0", 2*hour).Failing("worker-0", rebase+
 				`Creating importer: Failed to invoke skopeo proxy method OpenImage: remote error: pinging container registry registry.example.com: `+
 				"Get \"https://registry.example.com/v2/\": dial tcp 192.0.2.92:443: i/o timeout\n: exit status 1", 2*hour),
-			one(triage.Stuck, "blocker os-update-failed Node/worker-0", "proxy.example.com", "i/o timeout")},
+			one(triage.Stuck, "blocker os-update-failed Node/worker-0", "proxy.example.com").withEvidence("i/o timeout")},
 		// https://github.com/okd-project/okd/issues/596, with the cause from https://github.com/openshift/machine-config-operator/issues/1915
 		kase{"a worker boots back into the old OS",
 			onlyWorkersLeft().Updated(150*minute, "worker-0").Drained("worker-1", 2*hour).With(func(c *scenario.Cluster) {
@@ -51,7 +51,7 @@ func TestReportedNodeFaults(t *testing.T) {
 					c.Drained(node, 170*minute).Failing(node, rebase+"Sanity-checking final rootfs: bwrap(/usr/bin/true): Child process exited with code 127\n: exit status 1", 160*minute)
 				}
 			}),
-			one(triage.Stuck, "blocker os-update-failed Node/master-0", "Sanity-checking final rootfs", "worker-0")},
+			one(triage.Stuck, "blocker os-update-failed Node/master-0", "worker-0").withEvidence("Sanity-checking final rootfs")},
 		// https://github.com/okd-project/okd/issues/2346
 		kase{"updated nodes stop at the boot loader",
 			healthy().UpdatingNodes(scenario.NextPatch, 3*hour).Rebooting("master-0", 160*minute).Rebooting("worker-0", 165*minute).With(func(c *scenario.Cluster) {
@@ -104,7 +104,7 @@ func TestReportedRefusals(t *testing.T) {
 			}).Degraded("network", "ApplyOperatorConfig", "Error while updating operator configuration: could not apply (admissionregistration.k8s.io/v1, Kind=ValidatingWebhookConfiguration) "+
 				"/multus.openshift.io: failed to apply / update (admissionregistration.k8s.io/v1, Kind=ValidatingWebhookConfiguration) /multus.openshift.io: "+
 				`ValidatingWebhookConfiguration.admissionregistration.k8s.io "multus.openshift.io" is invalid: webhooks[0].clientConfig: Required value: exactly one of url or service is required`, 2*hour),
-			one(triage.Stuck, "blocker write-rejected ValidatingWebhookConfiguration/multus.openshift.io", "exactly one of url or service").explaining("ClusterOperator/network")},
+			one(triage.Stuck, "blocker write-rejected ValidatingWebhookConfiguration/multus.openshift.io").withEvidence("exactly one of url or service").explaining("ClusterOperator/network")},
 		// https://github.com/Dynatrace/dynatrace-operator/issues/576, on a cluster at rest: the update around it is invented.
 		kase{"a monitoring agent's webhook denies every new pod",
 			waitingOn("insights").Serving("openshift-operators", "dynatrace-webhook").Add(triage.MutatingWebhooks.Resource, &admissionv1.MutatingWebhookConfiguration{
@@ -115,7 +115,7 @@ func TestReportedRefusals(t *testing.T) {
 				}},
 			}).PodsRefused("openshift-insights", "insights-operator",
 				`admission webhook "webhook.pod.dynatrace.com" denied the request: no DynaKube instance set for namespace: openshift-insights`, 2*hour),
-			one(triage.Stuck, "blocker webhook MutatingWebhookConfiguration/dynatrace-webhook", "no DynaKube instance")},
+			one(triage.Stuck, "blocker webhook MutatingWebhookConfiguration/dynatrace-webhook").withEvidence("no DynaKube instance")},
 	)
 }
 
@@ -127,7 +127,7 @@ func TestReportedOperatorPods(t *testing.T) {
 		kase{"one pre-puller pod never leaves ContainerCreating",
 			waitingOn("network").Progressing("network", "Deploying", `DaemonSet "/openshift-ovn-kubernetes/ovnkube-upgrades-prepuller" is not available (awaiting 1 nodes)`, 2*hour).
 				DaemonSet("openshift-ovn-kubernetes", "ovnkube-upgrades-prepuller", scenario.On("master-0"), scenario.On("worker-0"), scenario.On("worker-1", scenario.Waiting("ContainerCreating", "", 2*hour))),
-			one(triage.Stuck, "blocker operator-pod Pod/openshift-ovn-kubernetes/ovnkube-upgrades-prepuller-2", "ContainerCreating", "worker-1")},
+			one(triage.Stuck, "blocker operator-pod Pod/openshift-ovn-kubernetes/ovnkube-upgrades-prepuller-2", "worker-1").withEvidence("ContainerCreating")},
 		// https://github.com/openshift/router/pull/331, a test cluster that came up with one worker.
 		kase{"the second router fits on no node",
 			healthy().Remove(triage.Nodes.Resource, "", "worker-1").Remove(triage.Nodes.Resource, "", "worker-2").Installing(scenario.Release, 2*hour).

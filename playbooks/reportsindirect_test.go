@@ -38,12 +38,12 @@ func TestReportedIndirectCauses(t *testing.T) {
 				DaemonSet("openshift-ovn-kubernetes", "ovnkube-node", scenario.On("worker-1"), scenario.On("worker-2"),
 					scenario.On("worker-0", scenario.Crashing("+ sysctl -w net.ipv6.conf.all.forwarding=0\nsysctl: cannot stat /proc/sys/net/ipv6/conf/all/forwarding: No such file or directory", 160*minute))).
 				Degraded("network", "RolloutHung", `DaemonSet "/openshift-ovn-kubernetes/ovnkube-node" rollout is not making progress - pod ovnkube-node-2 is in CrashLoopBackOff State`, 150*minute),
-			one(triage.Stuck, "blocker node-down Node/worker-0", "ovnkube-node-2", "net.ipv6.conf.all.forwarding").explaining("ClusterOperator/network")},
+			one(triage.Stuck, "blocker node-down Node/worker-0", "ovnkube-node-2").withEvidence("net.ipv6.conf.all.forwarding").explaining("ClusterOperator/network")},
 		// https://github.com/okd-project/okd/issues/593
 		kase{"the node stays degraded after it is drained by hand",
 			onlyWorkersLeft().Draining("worker-1", 2*hour).Failing("worker-1", timedOut, 100*minute).
 				Pod("jaeger-pro-es", "elasticsearch-sample-es-default-1", "es", scenario.On("worker-2")).Budget("jaeger-pro-es", "elasticsearch-sample-es-default", "es", 1),
-			one(triage.Stuck, "blocker drain-blocked Node/worker-1", "failed to drain node").without("PodDisruptionBudget/").
+			one(triage.Stuck, "blocker drain-blocked Node/worker-1").withEvidence("failed to drain node").without("PodDisruptionBudget/").
 				and("warning drain-blocked PodDisruptionBudget/jaeger-pro-es/elasticsearch-sample-es-default")},
 		// https://github.com/okd-project/okd/issues/1680
 		kase{"a security product's SCC makes the release's download pod read-only",
@@ -52,20 +52,20 @@ func TestReportedIndirectCauses(t *testing.T) {
 				Pod("openshift-cluster-version", "version-4.19.12-x7k2q-9fjd2", "move-operator-manifests", scenario.OwnedBy("batch/v1", "Job", "version-4.19.12-x7k2q"),
 					scenario.Annotation("openshift.io/scc", "stackrox-collector"),
 					scenario.On("master-0", scenario.Crashing("mv: cannot remove '/manifests/0000_00_cluster-version-operator_00_namespace.yaml': Read-only file system", 2*minute))),
-			one(triage.Stuck, "blocker release-not-accepted ClusterVersion/version", "stackrox-collector", "Read-only file system").offering("cancel-update disruptive")},
+			one(triage.Stuck, "blocker release-not-accepted ClusterVersion/version", "stackrox-collector").withEvidence("Read-only file system").offering("cancel-update disruptive")},
 		// https://docs.redhat.com/ja/documentation/openshift_container_platform/4.20/html/postinstallation_configuration/update-acknowledging-the-y-stream-release-update_completing-the-update
 		kase{"the manual's example of an admin gate among several reasons",
 			healthy().At("4.15.45").AdminGate("ack-4.15-kube-1.29-api-removals-in-4.16", removals).
 				VersionSays("Upgradeable", "False", "MultipleReasons", "Cluster should not be upgraded between minor versions for multiple reasons: AdminAckRequired,ResourceDeletesInProgress\n* "+
 					removals+"\n* Cluster minor level upgrades are not allowed while resource deletions are in progress; "+
 					`resources=PrometheusRule "openshift-kube-apiserver/kube-apiserver-recording-rules"`, 2*day).RefusedByGate("4.16.34", hour),
-			one(triage.Stuck, "blocker admin-ack ConfigMap/openshift-config/admin-acks", "ack-4.15-kube-1.29-api-removals-in-4.16", "kube-apiserver-recording-rules").
+			one(triage.Stuck, "blocker admin-ack ConfigMap/openshift-config/admin-acks", "ack-4.15-kube-1.29-api-removals-in-4.16").withEvidence("kube-apiserver-recording-rules").
 				offering("ack-admin-gate disruptive", "cancel-update disruptive").and("blocker not-upgradeable ClusterVersion/version")},
 		// https://okd.io/docs/project/upgrade-notes/from-4-15/force-upgrade-to-stable-4-16
 		kase{"the old API server rejects a definition of the new release",
 			healthy().At("4.15.0-0.okd-2024-03-10-010116").Updating("4.16.0-okd-scos.1", 2*hour).VersionSays("Failing", "True", "UpdatePayloadResourceInvalid",
 				`Could not update customresourcedefinition "infrastructures.config.openshift.io" (47 of 903): the object is invalid, possibly due to local cluster configuration`, 110*minute),
-			one(triage.Stuck, "blocker write-rejected CustomResourceDefinition/infrastructures.config.openshift.io", "the object is invalid")},
+			one(triage.Stuck, "blocker write-rejected CustomResourceDefinition/infrastructures.config.openshift.io").withEvidence("the object is invalid")},
 		// https://github.com/okd-project/okd/issues/810
 		kase{"service-ca is admitted under anyuid",
 			healthy().AddOperator("service-ca", "openshift-service-ca-operator", "openshift-service-ca").Updating(scenario.NextPatch, 3*hour).WaitingOn("service-ca").
@@ -92,7 +92,7 @@ func TestReportedIndirectCauses(t *testing.T) {
 				Pod("openshift-image-registry", "image-pruner-1611446400-gr7q6", "image-pruner", scenario.OwnedBy("batch/v1", "Job", "image-pruner-1611446400"),
 					scenario.On("worker-2", scenario.NotReady(12*hour), exitedWith(`error: failed to ping registry image-registry.openshift-image-registry.svc:5000: `+
 						`Get "https://image-registry.openshift-image-registry.svc:5000/": dial tcp 172.30.35.22:5000: i/o timeout`, 12*hour))),
-			one(triage.Stuck, "blocker operator-pod Job/openshift-image-registry/image-pruner-1611446400", "failed to ping registry")},
+			one(triage.Stuck, "blocker operator-pod Job/openshift-image-registry/image-pruner-1611446400").withEvidence("failed to ping registry")},
 		// https://github.com/okd-project/okd/issues/852, an install.
 		kase{"an installer pod gets no network",
 			healthy().Installing(scenario.Release, 2*hour).Revisions(triage.KubeSchedulers, 7, "currentRevision: 6, targetRevision: 7", "currentRevision: 6", "currentRevision: 6").
@@ -101,19 +101,19 @@ func TestReportedIndirectCauses(t *testing.T) {
 					`InstallerPodContainerWaitingDegraded: Pod "installer-7-master-0" on node "master-0" container "installer" is waiting since 2026-06-12 10:30:00 +0000 UTC because ContainerCreating`+"\n"+
 						`InstallerPodNetworkingDegraded: Pod "installer-7-master-0" on node "master-0" observed degraded networking: Failed to create pod sandbox: rpc error: code = Unknown `+
 						`desc = failed to create pod network sandbox: Error adding container to network "ovn-kubernetes": CNI request failed with status 400`, 80*minute),
-			one(triage.Stuck, "blocker installer Pod/openshift-kube-scheduler/installer-7-master-0", "Failed to create pod sandbox")},
+			one(triage.Stuck, "blocker installer Pod/openshift-kube-scheduler/installer-7-master-0").withEvidence("Failed to create pod sandbox")},
 		// https://docs.okd.io/4.12/backup_and_restore/control_plane_backup_and_restore/replacing-unhealthy-etcd-member.html
 		kase{"the manual's example of an etcd member in a crash loop",
 			waitingOn("etcd").StaticPod("openshift-etcd", "etcd", "master-0", 9).StaticPod("openshift-etcd", "etcd", "master-2", 9).
 				StaticPod("openshift-etcd", "etcd", "master-1", 9, scenario.Crashing("panic: freepages: failed to get all reachable pages", 2*hour)).
 				Degraded("etcd", "EtcdMembers_UnhealthyMembers", "EtcdMembersDegraded: 2 of 3 members are available, master-1 is unhealthy", 110*minute),
-			one(triage.Stuck, "blocker static-pod Pod/openshift-etcd/etcd-master-1", "freepages")},
+			one(triage.Stuck, "blocker static-pod Pod/openshift-etcd/etcd-master-1").withEvidence("freepages")},
 		// https://blog.cubieserver.de/2024/degraded-operator-lifecycle-manager-packageserver-clusteroperator-on-openshift/
 		kase{"the package server's certificate expires after two years",
 			healthy().AddOperator("operator-lifecycle-manager-packageserver", "openshift-operator-lifecycle-manager").
 				Unavailable("operator-lifecycle-manager-packageserver", "ClusterServiceVersionNotSucceeded", "ClusterServiceVersion openshift-operator-lifecycle-manager/packageserver "+
 					"observed in phase Failed with reason: APIServiceResourceIssue, message: found the serving cert not active", 2*hour),
-			one(triage.Degraded, "blocker expired-certificate Secret/openshift-operator-lifecycle-manager/packageserver-service-cert", "serving cert not active")},
+			one(triage.Degraded, "blocker expired-certificate Secret/openshift-operator-lifecycle-manager/packageserver-service-cert").withEvidence("serving cert not active")},
 		// https://github.com/okd-project/okd/issues/1317, with the messages of https://github.com/okd-project/okd/issues/1563
 		kase{"a network card's offload drops traffic to the aggregated APIs",
 			healthy().UpdatingNodes(scenario.NextMinor, 4*hour).Updated(2*hour, "master-0", "master-1", "master-2", "worker-0", "worker-1", "worker-2").With(func(c *scenario.Cluster) {

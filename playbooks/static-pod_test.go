@@ -12,12 +12,12 @@ func TestStaticPod(t *testing.T) {
 	const crashing = `StaticPodsDegraded: pod/kube-apiserver-master-1 container "kube-apiserver" is waiting: CrashLoopBackOff: back-off 5m0s`
 	const root = "blocker static-pod Pod/openshift-kube-apiserver/kube-apiserver-master-1"
 	run(t,
-		kase{"crashing", named("static-pod"), one(triage.Stuck, "blocker static-pod Pod/openshift-kube-scheduler/openshift-kube-scheduler-master-1", "revision 8", "invalid configuration")},
+		kase{"crashing", named("static-pod"), one(triage.Stuck, "blocker static-pod Pod/openshift-kube-scheduler/openshift-kube-scheduler-master-1", "revision 8").withEvidence("invalid configuration")},
 		kase{"crashing, with no pods to read", waitingOn("kube-apiserver").Degraded("kube-apiserver", "StaticPods_Error", crashing, hour).Unread(triage.Pods.Resource), one(triage.Stuck, root, "is crashing")},
 		kase{"crashing on the one master with a zero, before the operator says so",
 			healthy().At("4.23.0").Revisions(triage.Etcds, 8, "currentRevision: 7", "currentRevision: 7", "currentRevision: 0, targetRevision: 8").
 				StaticPod("openshift-etcd", "etcd", "master-2", 8, scenario.Crashing("panic: bad member list", hour)),
-			one(triage.Degraded, "blocker static-pod Pod/openshift-etcd/etcd-master-2", "bad member list")},
+			one(triage.Degraded, "blocker static-pod Pod/openshift-etcd/etcd-master-2").withEvidence("bad member list")},
 		kase{"missing", waitingOn("kube-apiserver").Degraded("kube-apiserver", "GuardController_SyncError", missing, hour), one(triage.Stuck, root, "is missing")},
 		kase{"missing on a dead master", waitingOn("kube-apiserver").Down("master-1", hour).Degraded("kube-apiserver", "GuardController_SyncError", missing, hour), one(triage.Stuck, "blocker node-down Node/master-1")},
 		kase{"restarting for a new revision", waitingOn("kube-apiserver").Progressing("kube-apiserver", "NodeInstaller", "", 20*minute).

@@ -22,7 +22,7 @@ func TestVersionOperatorDown(t *testing.T) {
 	scenario.Get[configv1.Infrastructure](hostedCluster, triage.Infrastructures.Resource, "", "cluster").Status.ControlPlaneTopology = configv1.ExternalTopologyMode
 	run(t,
 		kase{"scaled to zero", named("version-operator-down"), one(triage.Stuck, root, "scaled to zero", "stale")},
-		kase{"crashing in mid-update", withPod(waitingOn("insights"), scenario.Crashing("F0612 bad payload", hour)), one(triage.Stuck, root, "bad payload").explaining("ClusterOperator/insights")},
+		kase{"crashing in mid-update", withPod(waitingOn("insights"), scenario.Crashing("F0612 bad payload", hour)), one(triage.Stuck, root).withEvidence("bad payload").explaining("ClusterOperator/insights")},
 		kase{"restarting as an update begins", withPod(healthy().Updating(scenario.NextPatch, minute), scenario.Waiting("ContainerCreating", "", minute)), quiet(triage.Progressing)},
 		kase{"a hosted cluster", hostedCluster, quiet(triage.Healthy)},
 	)
