@@ -70,7 +70,8 @@ func (s *Snapshot) Read(_ context.Context, q triage.Query) ([]json.RawMessage, e
 	}
 	var found []json.RawMessage
 	for _, u := range s.Objects {
-		if u.GetKind() == q.Resource.Kind && (q.Namespace == "" || u.GetNamespace() == q.Namespace) && (q.Name == "" || u.GetName() == q.Name) &&
+		if u.GetKind() == q.Resource.Kind && u.GroupVersionKind().Group == q.Resource.Group &&
+			(q.Namespace == "" || u.GetNamespace() == q.Namespace) && (q.Name == "" || u.GetName() == q.Name) &&
 			byLabel.Matches(labels.Set(u.GetLabels())) && byField.Matches(selectable(u, byField)) {
 			found = append(found, must(json.Marshal(u.Object)))
 		}
