@@ -25,7 +25,7 @@ import (
 // validates each object and keeps its managedFields. Last, it backdates the timestamps that the server set.
 func (s *Server) Apply(ctx context.Context, cluster *scenario.Cluster) error {
 	pending := slices.Clone(cluster.Objects())
-	if err := s.createNamespaces(ctx, pending); err != nil {
+	if err := errors.Join(s.installMissingCRDs(ctx, pending), s.createNamespaces(ctx, pending)); err != nil {
 		return err
 	}
 	uids := map[types.UID]types.UID{} // the scenario's to the server's
@@ -83,7 +83,8 @@ func ref(o *scenario.Object) triage.Ref {
 }
 
 func (s *Server) createNamespaces(ctx context.Context, objects []*scenario.Object) error {
-	done := map[string]bool{"": true}
+	done := namespacesAmong(objects)
+	done[""] = true
 	for _, o := range objects {
 		if name := o.Value.GetNamespace(); !done[name] {
 			done[name] = true
@@ -96,20 +97,32 @@ func (s *Server) createNamespaces(ctx context.Context, objects []*scenario.Objec
 	return nil
 }
 
-// nextWave splits off the objects that can be created now. An owner comes first, for its UID. A budget follows the
-// pods that it counts, and a webhook whatever it would refuse.
+// namespacesAmong names the Namespaces that a scenario describes itself.
+func namespacesAmong(objects []*scenario.Object) map[string]bool {
+	names := map[string]bool{}
+	for _, o := range objects {
+		if o.Resource.Kind == "Namespace" {
+			names[o.Value.GetName()] = true
+		}
+	}
+	return names
+}
+
+// nextWave splits off the objects that can be created now. A namespace comes first, and an owner, for its UID.
+// A budget follows the pods that it counts, and a webhook or a quota whatever it would refuse.
 func nextWave(pending []*scenario.Object) (wave, rest []*scenario.Object) {
 	last := func(o *scenario.Object) bool {
-		return o.Resource == triage.Budgets.Resource || strings.HasSuffix(o.Resource.Kind, "WebhookConfiguration")
+		return o.Resource == triage.Budgets.Resource || o.Resource.Kind == "ResourceQuota" || strings.HasSuffix(o.Resource.Kind, "WebhookConfiguration")
 	}
 	unmade := map[types.UID]bool{}
+	unmadeNamespaces := namespacesAmong(pending)
 	onlyLast := true
 	for _, o := range pending {
 		unmade[o.Value.GetUID()], onlyLast = true, onlyLast && last(o)
 	}
 	for _, o := range pending {
 		orphan := slices.ContainsFunc(o.Value.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return unmade[owner.UID] })
-		if orphan || last(o) && !onlyLast {
+		if orphan || unmadeNamespaces[o.Value.GetNamespace()] || last(o) && !onlyLast {
 			rest = append(rest, o)
 		} else {
 			wave = append(wave, o)

@@ -69,11 +69,18 @@ func (s *Server) installCRDs(ctx context.Context) error {
 		}
 		lists = append(lists, list)
 	}
-	// The first list also starts the kind's cache, which answers 429 until then.
 	for _, list := range lists {
-		if err := eventually(ctx, func() error { return s.raw.Get().AbsPath(list).MaxRetries(0).Do(ctx).Error() }); err != nil {
-			return fmt.Errorf("%s is not served: %w", list, err)
+		if err := s.awaitServed(ctx, list); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// awaitServed also starts the kind's cache, which answers 429 until its first list.
+func (s *Server) awaitServed(ctx context.Context, list string) error {
+	if err := eventually(ctx, func() error { return s.raw.Get().AbsPath(list).MaxRetries(0).Do(ctx).Error() }); err != nil {
+		return fmt.Errorf("%s is not served: %w", list, err)
 	}
 	return nil
 }
@@ -125,16 +132,23 @@ func (s *Server) crdManifests(ctx context.Context) ([][]byte, error) {
 	return manifests, nil
 }
 
-// readCRD picks the variant that a self-managed cluster with the default
-// feature set has.
 func readCRD(folder, plural string) ([]byte, error) {
-	for _, variant := range []string{"", "-Default", "-SelfManagedHA-Default", "-SelfManagedHA"} {
-		matches, _ := filepath.Glob(filepath.Join(folder, "zz_generated.crd-manifests", "*_"+plural+variant+".crd.yaml")) // a bad pattern matches nothing
-		if len(matches) > 0 {
-			return os.ReadFile(matches[0])
-		}
+	if files := crdFiles(folder, plural); len(files) > 0 {
+		return os.ReadFile(files[0])
 	}
 	return nil, fmt.Errorf("no CRD for %s under %s; run `go mod download`", plural, folder)
+}
+
+// crdFiles finds the variants that a self-managed cluster with the default
+// feature set has. The folder may be a pattern.
+func crdFiles(folder, plural string) (files []string) {
+	for _, variant := range []string{"", "-Default", "-SelfManagedHA-Default", "-SelfManagedHA"} {
+		for _, prefix := range []string{"*_", ""} {
+			matches, _ := filepath.Glob(filepath.Join(folder, "zz_generated.crd-manifests", prefix+plural+variant+".crd.yaml")) // a bad pattern matches nothing
+			files = append(files, matches...)
+		}
+	}
+	return files
 }
 
 // apiModule returns the folder of the very module that this binary was built
