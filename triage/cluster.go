@@ -36,6 +36,7 @@ type core struct {
 	complete  bool
 
 	upgrade          *Upgrade
+	addOns           []string
 	waitedOn         []string
 	operatorSymptoms []Symptom
 }
@@ -70,10 +71,11 @@ func load(r *reader, opts Options) *core {
 	}
 	c.assignPools()
 	c.upgrade = view.findUpgrade()
-	if c.upgrade != nil && c.upgrade.Phase == PhaseInstalling {
+	if c.installing() {
 		// Most operators are unavailable for most of an install.
 		c.patience.Operator = max(c.patience.Operator, c.patience.Rollout)
 	}
+	c.addOns = view.findAddOns()
 	c.waitedOn = view.findWaitedOn()
 	c.operatorSymptoms = view.findOperatorSymptoms()
 	return c
@@ -100,10 +102,23 @@ func (c *Cluster) Now() time.Time { return c.now }
 // Patience returns how long each kind of wait may last on this cluster.
 func (c *Cluster) Patience() Patience { return c.patience }
 
-// Overdue reports whether something that began at since has outlasted its patience. An unknown start never has.
+// Overdue reports whether something that began at since has outlasted its patience. An unknown start never has,
+// and nothing is older than a cluster that is being installed.
 func (c *Cluster) Overdue(since time.Time, patience time.Duration) bool {
-	return !since.IsZero() && c.now.Sub(since) >= patience
+	return !since.IsZero() && c.MayBeOverdue(since, patience)
 }
+
+// MayBeOverdue is [Cluster.Overdue] for a fault that the cluster reports, which would read as an all-clear if it were
+// waited out for ever. With no date, it counts as soon as the cluster itself is old enough.
+func (c *Cluster) MayBeOverdue(since time.Time, patience time.Duration) bool {
+	// While the first machines boot, every controller meets errors that its retries mend.
+	if c.installing() && c.now.Sub(c.upgrade.StartedAt) < max(patience, c.patience.Reboot) {
+		return false
+	}
+	return since.IsZero() || c.now.Sub(since) >= patience
+}
+
+func (c *core) installing() bool { return c.upgrade != nil && c.upgrade.Phase == PhaseInstalling }
 
 // Age returns the time since t in words, such as "3h 12m".
 func (c *Cluster) Age(t time.Time) string { return Age(c.now.Sub(t)) }

@@ -75,14 +75,14 @@ const (
 type Progress struct {
 	OperatorsDone  int `json:"operatorsDone"`
 	OperatorsTotal int `json:"operatorsTotal"`
-	// OperatorsBehind names the operators that are not yet at the target release, in the order they update.
+	// OperatorsBehind names the operators that the update has not finished with, in the order they update.
 	OperatorsBehind []string       `json:"operatorsBehind"`
 	Pools           []PoolProgress `json:"pools"`
 	// Nodes holds the nodes that are between two configs now.
 	Nodes []NodeProgress `json:"nodes"`
 }
 
-// PoolProgress counts the nodes of one pool that are on its target config.
+// PoolProgress counts the nodes of one pool that are on its target config. During an update, that is the new release's.
 type PoolProgress struct {
 	Name    string `json:"name"`
 	Updated int    `json:"updated"`

@@ -14,7 +14,7 @@ import (
 var runLevels = map[string]int{
 	"config-operator": 10, "etcd": 20, "kube-apiserver": 20, "kube-controller-manager": 25, "kube-scheduler": 25,
 	"cloud-controller-manager": 26, "machine-api": 30, "control-plane-machine-set": 30, "cluster-api": 30,
-	"network": 70, "dns": 70, "machine-config": 80,
+	"baremetal": 31, "olm": 51, "network": 70, "dns": 70, "machine-config": 80,
 }
 
 func runLevel(operator string) int { return cmp.Or(runLevels[operator], 50) }
@@ -29,21 +29,39 @@ func operatorVersion(operator *configv1.ClusterOperator, operand string) string 
 }
 
 func (c *Cluster) behind(operator *configv1.ClusterOperator) bool {
-	return c.Updating() && operatorVersion(operator, "operator") != c.upgrade.To
+	return c.Updating() && operatorVersion(operator, "operator") != c.upgrade.To && !slices.Contains(c.addOns, operator.Name)
+}
+
+// findAddOns returns the operators that are no part of a release, such as a managed service's. No update waits for
+// them. They report a version of their own, where a completed update left all the others at one from the history.
+func (c *Cluster) findAddOns() (names []string) {
+	if !c.Updating() || c.Completed() == "" {
+		return nil
+	}
+	named := c.namedByVersion()
+	for _, operator := range c.operators {
+		version := operatorVersion(operator, "operator")
+		released := version == c.upgrade.To || slices.ContainsFunc(c.version.Status.History, func(entry configv1.UpdateHistory) bool { return entry.Version == version })
+		if version != "" && !released && runLevels[operator.Name] == 0 && !slices.Contains(named, operator.Name) {
+			names = append(names, operator.Name)
+		}
+	}
+	return names
 }
 
 // done is the cluster-version operator's own test, less the degraded spells that a finished operator has later.
 func (c *Cluster) done(operator *configv1.ClusterOperator) bool {
-	if c.upgrade != nil && c.upgrade.Phase == PhaseInstalling && OperatorCondition(operator, configv1.OperatorAvailable).Status != configv1.ConditionTrue {
+	if c.installing() && OperatorCondition(operator, configv1.OperatorAvailable).Status != configv1.ConditionTrue {
 		return false
 	}
 	return !c.behind(operator) && !slices.Contains(c.WaitedOn(), operator.Name)
 }
 
-func (c *Cluster) operatorsBehind() []string {
+// inUpdateOrder returns the names of some operators, by run level.
+func (c *Cluster) inUpdateOrder(wanted func(*configv1.ClusterOperator) bool) []string {
 	names := []string{}
 	for _, operator := range c.operators {
-		if c.behind(operator) {
+		if wanted(operator) {
 			names = append(names, operator.Name)
 		}
 	}
@@ -83,7 +101,7 @@ func (c *Cluster) findWaitedOn() []string {
 		// The cluster-version operator has a fault of its own, and has not reached the next operator.
 		return nil
 	}
-	behind := c.operatorsBehind()
+	behind := c.inUpdateOrder(c.behind)
 	return slices.DeleteFunc(slices.Clone(behind), func(name string) bool { return runLevel(name) > runLevel(behind[0]) })
 }
 

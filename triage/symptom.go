@@ -48,6 +48,15 @@ func (s Symptom) Evidence() Evidence {
 	return Evidence{Object: s.Subject, Field: s.Field, Value: cmp.Or(value, string(s.Trouble)), Since: s.Since}
 }
 
+// onlyWaits reports a finding with no more evidence than that something stands still. It names no cause.
+func onlyWaits(f *Finding, symptoms []Symptom) bool {
+	return len(f.Evidence) > 0 && !slices.ContainsFunc(f.Evidence, func(e Evidence) bool {
+		return !slices.ContainsFunc(symptoms, func(s Symptom) bool {
+			return (s.Trouble == IsBehind || s.Trouble == IsNotMoving) && s.Subject == e.Object && s.Field == e.Field
+		})
+	})
+}
+
 // VersionRef names the ClusterVersion.
 var VersionRef = ClusterVersions.Ref("", "version")
 
@@ -62,7 +71,7 @@ func (c *Cluster) findOperatorSymptoms() []Symptom {
 		symptoms = append(symptoms, Symptom{
 			Subject: subject, Trouble: trouble, Field: "status.conditions[" + string(condition.Type) + "]",
 			Reason: condition.Reason, Message: condition.Message, Since: since,
-			Overdue: trouble != IsRollingOut && (since.IsZero() || c.Overdue(since, patience)),
+			Overdue: trouble != IsRollingOut && c.MayBeOverdue(since, patience),
 		})
 	}
 	patience := c.patience.Operator
@@ -93,7 +102,15 @@ func (c *Cluster) findOperatorSymptoms() []Symptom {
 	if invalid := c.VersionCondition("Invalid"); invalid.Status == configv1.ConditionTrue {
 		add(VersionRef, IsRefusing, invalid, 0)
 	}
-	if len(waitedOn) == 0 && !slices.ContainsFunc(symptoms, func(s Symptom) bool { return s.Subject == VersionRef || s.Overdue && c.Updating() }) {
+	_, requested := c.Requested()
+	accountsForWait := func(s Symptom) bool {
+		if s.Trouble == IsRefusing {
+			// A new target that is refused does not hold the update that runs.
+			return !requested || !c.Updating()
+		}
+		return s.Subject == VersionRef || s.Overdue && c.Updating()
+	}
+	if len(waitedOn) == 0 && !slices.ContainsFunc(symptoms, accountsForWait) {
 		symptoms = append(symptoms, c.versionAtStandstill()...)
 	}
 	return symptoms
@@ -137,7 +154,7 @@ func (c *Cluster) machineSymptoms() []Symptom {
 			since := degraded.LastTransitionTime.UTC()
 			symptoms = append(symptoms, Symptom{
 				Subject: ref, Trouble: IsDegraded, Field: "status.conditions[" + string(degraded.Type) + "]",
-				Reason: degraded.Reason, Message: degraded.Message, Since: since, Overdue: since.IsZero() || c.Overdue(since, c.patience.Operator),
+				Reason: degraded.Reason, Message: degraded.Message, Since: since, Overdue: c.MayBeOverdue(since, c.patience.Operator),
 			})
 		} else if !pool.Spec.Paused && c.Pending(pool) > 0 && !slices.ContainsFunc(c.Members(pool), (*Node).Updating) {
 			since := c.LastMoved(pool).UTC()
