@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/upgradebot/upgradebot/internal/chain"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -17,6 +18,7 @@ func (r *Report) finding(d *triage.Diagnosis, f triage.Finding, tag string) {
 	for _, detail := range f.Details {
 		r.add(paragraph, plain, detail)
 	}
+	r.add(paragraph, plain, chain.Line(&f, d.Upgrade != nil))
 	r.add(paragraph, plain, r.objects("Also affected: ", f.AlsoAffects))
 	r.add(paragraph, plain, r.objects("This explains: ", f.Explains))
 	r.consequences(f.Consequences)

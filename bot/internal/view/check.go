@@ -26,7 +26,7 @@ func Check(diagnosis *triage.Diagnosis, now time.Time) *Document {
 	} {
 		for _, f := range findings {
 			if f.Blocks == group.scope {
-				d.add(findingBlocks(chat.Bold(group.label), &f)...)
+				d.add(findingBlocks(chat.Bold(group.label), &f, false)...)
 				d.addNextSteps(diagnosis.Cluster, []triage.Finding{f})
 			}
 		}

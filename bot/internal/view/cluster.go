@@ -75,7 +75,7 @@ func Why(c Cluster, showLogs bool, now time.Time) *Document {
 var findingLabels = map[triage.Severity]string{triage.Blocker: "Cause: ", triage.Warning: "🟡 Warning: ", triage.Note: "Note: "}
 
 func (d *Document) addFinding(c Cluster, f *triage.Finding, label string, now time.Time) {
-	blocks := slices.Concat(findingBlocks(chat.Bold(label), f), c.Fixes[f.Key])
+	blocks := slices.Concat(findingBlocks(chat.Bold(label), f, c.Diagnosis.Upgrade != nil), c.Fixes[f.Key])
 	if inc, open := c.IncidentOf(f); open {
 		if c.Fixes != nil && inc.Group == "" {
 			blocks = append(blocks, incidentButtons(inc, now))

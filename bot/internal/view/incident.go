@@ -8,6 +8,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/chain"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -111,16 +112,16 @@ func causeBlocks(inc store.Incident) []chat.Block {
 	case inc.Finding == nil:
 		return []chat.Block{chat.Para(chat.Bold("No known cause. "), chat.Text(sentence(inc.Summary)))}
 	}
-	return findingBlocks(chat.Bold("Cause: "), inc.Finding)
+	return findingBlocks(chat.Bold("Cause: "), inc.Finding, inc.Target != "")
 }
 
-// findingBlocks gives a finding in brief: the cause, its most useful detail, and what it explains.
-func findingBlocks(label chat.Span, f *triage.Finding) []chat.Block {
+// findingBlocks gives a finding in brief: the cause, its most useful detail, its chain, and what it explains.
+func findingBlocks(label chat.Span, f *triage.Finding, updating bool) []chat.Block {
 	line := chat.Line{label, chat.Text(sentence(f.Summary))}
 	if len(f.Details) > 0 {
 		line = append(line, withLocalTime("\n"+sentence(f.Details[0]), f.Evidence)...)
 	}
-	return []chat.Block{chat.Para(line...), aside("This explains: ", objects(explained(f), 4))}
+	return []chat.Block{chat.Para(line...), aside("", chain.Line(f, updating)), aside("This explains: ", objects(explained(f), 4))}
 }
 
 // withLocalTime shows a time that a playbook quoted from its evidence in the reader's zone, like every other.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/chain"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/report"
 )
@@ -25,7 +26,7 @@ func Report(p Past, latest *triage.Diagnosis, audit []store.AuditRecord, showLog
 	m.timeline(p, audit)
 	m.paragraph("## ", "State at "+latest.ObservedAt.UTC().Format(reportTime))
 	m.paragraph("", verdictTitle(latest))
-	m.cause(slices.Concat(latest.Findings, latest.Unexplained), latest.BlindSpots)
+	m.cause(slices.Concat(latest.Findings, latest.Unexplained), latest.BlindSpots, latest.Upgrade != nil)
 
 	d := &Document{title: "Report on " + name(p.Cluster.Name), footer: freshness("Last poll ", latest.ObservedAt, now)}
 	d.file = &chat.File{
@@ -97,14 +98,17 @@ func (m *markdown) timeline(p Past, audit []store.AuditRecord) {
 	for _, e := range entries {
 		m.paragraph("**"+e.at.UTC().Format(reportTime)+"** ", plainLine(e.line))
 		if e.cause != nil {
-			m.cause(causeFindings(*e.cause), e.cause.BlindSpots)
+			m.cause(causeFindings(*e.cause), e.cause.BlindSpots, false)
 		}
 	}
 }
 
-func (m *markdown) cause(findings []triage.Finding, spots []triage.BlindSpot) {
+func (m *markdown) cause(findings []triage.Finding, spots []triage.BlindSpot, updating bool) {
 	for _, f := range findings {
 		m.paragraph("*"+string(f.Severity)+":* ", strings.Join(append([]string{f.Summary}, f.Details...), " "))
+		if line := chain.Line(&f, updating); line != "" {
+			m.paragraph("", line)
+		}
 		if refs := explained(&f); len(refs) > 0 {
 			m.paragraph("This explains: ", objects(refs, len(refs)))
 		}
@@ -121,7 +125,7 @@ func (m *markdown) cause(findings []triage.Finding, spots []triage.BlindSpot) {
 		}
 		for _, consequence := range f.Consequences {
 			consequence.Summary, consequence.Fixes, consequence.Withheld = "It follows from that: "+consequence.Summary, nil, nil // the root has its fixes
-			m.cause([]triage.Finding{consequence}, nil)
+			m.cause([]triage.Finding{consequence}, nil, updating)
 		}
 	}
 	for _, spot := range spots {

@@ -128,7 +128,7 @@ func (w *Watcher) cluster(name string) (fleet.Cluster, error) {
 func (w *Watcher) look(ctx context.Context, cluster fleet.Cluster, options triage.Options) *triage.Diagnosis {
 	ctx, cancel := context.WithTimeout(ctx, w.Fleet.Config().Polling.Timeout)
 	defer cancel()
-	options.Cluster, options.Patience = cluster.Name, cluster.Patience
+	options.Cluster, options.Patience, options.HideLogs = cluster.Name, cluster.Patience, w.Fleet.Config().Slack.HideLogs
 	source, err := w.source(cluster)
 	if err == nil {
 		d := triage.Diagnose(ctx, source, w.Playbooks, options)
