@@ -173,8 +173,14 @@ func (c *Capture) looseKind(kind string) *looseKind {
 	return c.loose[kind]
 }
 
-// looseOf returns nil if no loose file has the kind.
-func (c *Capture) looseOf(r triage.Resource) *looseKind { return c.loose[strings.ToLower(r.Kind)] }
+// looseOf returns nil if no loose file has the kind. One of the same name in another API group does not count.
+func (c *Capture) looseOf(r triage.Resource) *looseKind {
+	kind := c.loose[strings.ToLower(r.Kind)]
+	if kind != nil && len(kind.objects) > 0 && !slices.ContainsFunc(kind.objects, func(object candidate) bool { return object.InGroup(r.Group) }) {
+		return nil
+	}
+	return kind
+}
 
 func (c *Capture) parse(f unpack.File) (manifest.Contents, error) {
 	if f.Size > c.limits.File {

@@ -34,6 +34,7 @@ func maskObject(r triage.Resource, data json.RawMessage) json.RawMessage {
 		// Its files hold the pull secret and the nodes' keys.
 		spec["config"] = maskIgnition("", spec["config"])
 	}
+	maskSettings(r, object)
 	delete(object, "binaryData")
 	data, err := json.Marshal(maskValue("", object))
 	if err != nil {

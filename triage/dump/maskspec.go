@@ -1,0 +1,84 @@
+package dump
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/upgradebot/upgradebot/triage"
+)
+
+// readForStatus holds, by API group, the kinds that a diagnosis reads for their status. Their settings may hold
+// credentials that no pattern would know, such as a Route's key or the registry's httpSecret.
+var readForStatus = map[string][]string{
+	"":                                    {"Namespace", "PersistentVolumeClaim", "ResourceQuota", "Service"},
+	"admissionregistration.k8s.io":        {"ValidatingAdmissionPolicy"},
+	"apps":                                {"StatefulSet"},
+	"batch":                               {"Job"},
+	"cloudcredential.openshift.io":        {"CredentialsRequest"},
+	"config.openshift.io":                 {"APIServer", "Authentication", "DNS", "FeatureGate", "Image", "Ingress", "Network", "OAuth", "Scheduler"},
+	"imageregistry.operator.openshift.io": {"Config", "ImagePruner"},
+	"ingress.operator.openshift.io":       {"DNSRecord"},
+	"machine.openshift.io":                {"ControlPlaneMachineSet"},
+	"machineconfiguration.openshift.io":   {"ContainerRuntimeConfig", "KubeletConfig"},
+	"metal3.io":                           {"Provisioning"},
+	"monitoring.coreos.com":               {"Alertmanager", "Prometheus"},
+	"operator.openshift.io": {
+		"Authentication", "CloudCredential", "ClusterCSIDriver", "Console", "DNS", "Etcd", "IngressController", "KubeAPIServer", "KubeControllerManager",
+		"KubeScheduler", "MachineConfiguration", "Network", "OpenShiftAPIServer", "OpenShiftControllerManager", "Storage",
+	},
+	"performance.openshift.io":      {"PerformanceProfile"},
+	"route.openshift.io":            {"Route"},
+	"samples.operator.openshift.io": {"Config"},
+	"storage.k8s.io":                {"StorageClass"},
+	"tuned.openshift.io":            {"Tuned"},
+}
+
+var (
+	// plainSettings hold only names, choices and amounts.
+	plainSettings = []string{
+		"hard", "limits", "machineConfigPoolSelector", "managementState", "name", "namespace", "nodeSelector", "provisioner", "requests",
+		"secretRef", "selector", "storageClassName", "type", "volumeBindingMode", "volumeName",
+	}
+	// freeForm settings have no schema, so a key's name within them promises nothing.
+	freeForm = []string{"kubeletConfig", "observedConfig", "parameters", "providerSpec", "unsupportedConfigOverrides"}
+	// plainAnnotations are the prefixes of those that say who owns an object, or how a volume is provided.
+	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
+)
+
+// maskSettings leaves, of a kind that is read for its status, which settings are set and the values of the plain ones.
+func maskSettings(r triage.Resource, object map[string]any) {
+	if !slices.Contains(readForStatus[r.Group], r.Kind) {
+		return
+	}
+	for key, value := range object {
+		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, key) {
+			object[key] = maskSetting(key, value)
+		}
+	}
+	metadata, _ := object["metadata"].(map[string]any)
+	eachChild("", metadata["annotations"], func(key string, value any) any {
+		if slices.ContainsFunc(plainAnnotations, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) {
+			return value
+		}
+		return maskText(key, value)
+	})
+}
+
+func maskSetting(key string, value any) any {
+	_, isText := value.(string)
+	switch {
+	case slices.Contains(plainSettings, key):
+		return value
+	case isText || slices.Contains(freeForm, key):
+		return maskText(key, value)
+	}
+	return eachChild(key, value, maskSetting)
+}
+
+// maskText hides every string in a value. An empty one stays, since it means "not set".
+func maskText(key string, value any) any {
+	if text, _ := value.(string); text != "" {
+		return masked
+	}
+	return eachChild(key, value, maskText)
+}
