@@ -60,7 +60,7 @@ func build(t *testing.T, dir string) []*unstructured.Unstructured {
 	return objects
 }
 
-// apply passes over a namespace that the cluster lacks, as `oc apply` does, and returns what it applied.
+// apply passes over the platform namespaces that a scenario lacks, and returns what it applied.
 func apply(t *testing.T, s *kube.Server, dirs ...string) []*unstructured.Unstructured {
 	t.Helper()
 	namespaces, err := s.Client().Resource(namespaceResource).List(t.Context(), metav1.ListOptions{})

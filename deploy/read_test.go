@@ -22,9 +22,6 @@ import (
 	"github.com/upgradebot/upgradebot/triage/live"
 )
 
-// readRoles leaves out all-logs, which no playbook's own scenario may need.
-var readRoles = []string{"cluster/read", "cluster/platform-logs", "cluster/machine-configs"}
-
 func diagnose(t *testing.T, config *rest.Config) *triage.Diagnosis {
 	t.Helper()
 	source, err := live.New(config)
@@ -47,7 +44,7 @@ func TestEveryPlaybookFiresWithOnlyTheShippedReadRoles(t *testing.T) {
 		covered = append(covered, sc.Playbook)
 		t.Run(sc.Name, func(t *testing.T) {
 			s := kube.Serving(t, sc.Build(time.Now()))
-			apply(t, s, readRoles...)
+			apply(t, s, readRoles(t)...)
 			reader := account(t, s, "upgradebot")
 			var d *triage.Diagnosis
 			eventually(t, func() error {
@@ -71,7 +68,7 @@ func TestEveryPlaybookFiresWithOnlyTheShippedReadRoles(t *testing.T) {
 func TestTheReadRolesAllowNoWriteAndNoSecret(t *testing.T) {
 	s := kube.Serving(t, scenario.DeadMaster(time.Now()))
 	namespaces := []string{"upgradebot", "default"}
-	for _, object := range apply(t, s, append([]string{"cluster/all-logs"}, readRoles...)...) {
+	for _, object := range apply(t, s, append(readRoles(t), "cluster/all-logs")...) {
 		if object.GetKind() == "RoleBinding" {
 			namespaces = append(namespaces, object.GetNamespace())
 		}

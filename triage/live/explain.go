@@ -73,9 +73,9 @@ func roleFor(denial string) string {
 	case strings.Contains(denial, `resource "machineconfigs"`):
 		return "the opt-in role in deploy/cluster/machine-configs"
 	case strings.Contains(denial, `resource "pods/log"`):
-		return "the opt-in role in deploy/cluster/platform-logs or all-logs"
+		return "the opt-in role in deploy/cluster/platform-logs, with its optional namespaces, or all-logs"
 	}
-	return "the role in deploy/cluster/read"
+	return "the role in deploy/cluster/read, which each new upgradebot release may extend"
 }
 
 func (s *Source) explain(err error) error {

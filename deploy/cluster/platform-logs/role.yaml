@@ -1,6 +1,6 @@
 # Generated from the playbooks by `make generate`. DO NOT EDIT.
-# The logs of the platform's own pods. Applying it reports each namespace that this cluster lacks as
-# not found, which does no harm.
+# The logs of the platform's own pods, in the namespaces that every cluster has. Each folder in
+# optional adds one more namespace.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -36,67 +36,7 @@ subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-catalogd}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cloud-controller-manager}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cloud-controller-manager-operator}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cloud-credential-operator}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cloud-network-config-controller}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cluster-csi-drivers}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
 metadata: {name: upgradebot-platform-logs, namespace: openshift-cluster-machine-approver}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cluster-node-tuning-operator}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cluster-olm-operator}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cluster-samples-operator}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-cluster-storage-operator}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
 subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
@@ -109,18 +49,6 @@ subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: upgradebot-platform-logs, namespace: openshift-config-operator}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-console}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-console-operator}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
 subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
@@ -162,31 +90,7 @@ subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-image-registry}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-ingress}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-ingress-canary}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-ingress-operator}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-insights}
+metadata: {name: upgradebot-platform-logs, namespace: openshift-kni-infra}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
 subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
@@ -240,43 +144,13 @@ subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-machine-api}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
 metadata: {name: upgradebot-platform-logs, namespace: openshift-machine-config-operator}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
 subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-marketplace}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
 metadata: {name: upgradebot-platform-logs, namespace: openshift-monitoring}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-multus}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-network-diagnostics}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-network-node-identity}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
 subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
@@ -294,31 +168,7 @@ subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-operator-controller}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-operator-lifecycle-manager}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-ovn-kubernetes}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-route-controller-manager}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
-subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: upgradebot-platform-logs, namespace: openshift-sdn}
+metadata: {name: upgradebot-platform-logs, namespace: openshift-openstack-infra}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
 subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 ---
@@ -331,5 +181,17 @@ subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata: {name: upgradebot-platform-logs, namespace: openshift-service-ca-operator}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
+subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: upgradebot-platform-logs, namespace: openshift-user-workload-monitoring}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
+subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: upgradebot-platform-logs, namespace: openshift-vsphere-infra}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: upgradebot-platform-logs}
 subjects: [{kind: ServiceAccount, name: upgradebot, namespace: upgradebot}]

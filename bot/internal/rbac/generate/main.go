@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	botNamespace = "upgradebot"
-	reader       = "upgradebot"
-	fixer        = "upgradebot-fixer"
-	header       = "# Generated from the playbooks by `make generate`. DO NOT EDIT.\n"
+	botNamespace  = "upgradebot"
+	reader        = "upgradebot"
+	fixer         = "upgradebot-fixer"
+	header        = "# Generated from the playbooks by `make generate`. DO NOT EDIT.\n"
+	kustomization = header + "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
 )
 
 func main() {
@@ -31,8 +32,10 @@ func generate(dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.RemoveAll(filepath.Join(dir, "fixes")); err != nil {
-		return err
+	for _, folder := range []string{"fixes", rbac.PlatformLogs().Dir} {
+		if err := os.RemoveAll(filepath.Join(dir, folder)); err != nil {
+			return err
+		}
 	}
 	for name, text := range files {
 		path := filepath.Join(dir, name)
@@ -56,9 +59,15 @@ func manifests(all []*triage.Playbook) (map[string]string, error) {
 	}
 	add := func(role rbac.Role, account string) {
 		files[role.Dir+"/role.yaml"] = roleManifest(role, account)
-		files[role.Dir+"/kustomization.yaml"] = header + "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: [role.yaml]\n"
+		files[role.Dir+"/kustomization.yaml"] = kustomization + "resources: [role.yaml]\n"
 	}
-	add(rbac.PlatformLogs(), reader)
+	logs := rbac.PlatformLogs()
+	add(logs, reader)
+	files[logs.Dir+"/binding/role.yaml"] = header + binding("RoleBinding", "{name: "+nameOf(logs)+"}", nameOf(logs), reader)
+	files[logs.Dir+"/binding/kustomization.yaml"] = kustomization + "resources: [role.yaml]\n"
+	for _, namespace := range rbac.OptionalNamespaces {
+		files[logs.Dir+"/optional/"+namespace+"/kustomization.yaml"] = kustomization + "namespace: " + namespace + "\nresources: [../../binding]\n"
+	}
 	add(rbac.AllLogs, reader)
 	add(rbac.MachineConfigs, reader)
 	for _, fix := range fixes {

@@ -15,7 +15,7 @@ import (
 // roleManifest gives rights in a namespace as a RoleBinding to a ClusterRole,
 // which namespaces with the same rights share.
 func roleManifest(role rbac.Role, account string) string {
-	name := "upgradebot-" + strings.Replace(role.Dir, "fixes/", "fix-", 1)
+	name := nameOf(role)
 	text := header + comment(role.Doc)
 	if role.Rules != nil {
 		text += clusterRole(name, role.Rules) + binding("ClusterRoleBinding", "{name: "+name+"}", name, account)
@@ -32,6 +32,10 @@ func roleManifest(role rbac.Role, account string) string {
 		text += binding("RoleBinding", fmt.Sprintf("{name: %s, namespace: %s}", name, namespace), roleName, account)
 	}
 	return text
+}
+
+func nameOf(role rbac.Role) string {
+	return "upgradebot-" + strings.Replace(role.Dir, "fixes/", "fix-", 1)
 }
 
 func clusterRole(name string, rules []rbacv1.PolicyRule) string {
