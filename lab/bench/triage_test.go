@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/upgradebot/upgradebot/lab/internal/program"
+	"github.com/upgradebot/upgradebot/lab/internal/released"
 	"github.com/upgradebot/upgradebot/lab/kube"
 	"github.com/upgradebot/upgradebot/lab/scenario"
 )
@@ -27,9 +28,14 @@ var faults = []struct {
 
 // BenchmarkBesideOC runs `upgradebot triage` and `oc adm upgrade status` in turn, as whole processes, on one stuck
 // cluster of 500 nodes. It reports the median of each figure, and oc's over ours as x-time, x-bytes and x-memory.
+// The latest release takes its turn too, and of-release is our time over its time.
 func BenchmarkBesideOC(b *testing.B) {
 	tools := buildTools(b)
 	oc, err := program.OC.Find(b.Context())
+	if err != nil {
+		b.Fatal(err)
+	}
+	release, err := released.Latest().Binary(b.Context())
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -39,14 +45,17 @@ func BenchmarkBesideOC(b *testing.B) {
 			for _, roundTrip := range []time.Duration{0, 50 * time.Millisecond} {
 				b.Run(fmt.Sprintf("rtt=%dms", roundTrip.Milliseconds()), func(b *testing.B) {
 					r := newRunner(b, tools, server, roundTrip)
-					var ours, theirs runs
+					var ours, before, theirs runs
 					for b.Loop() {
 						ours = append(ours, r.run(b, fault.cause, tools.upgradebot, "triage"))
+						before = append(before, r.run(b, fault.cause, release, "triage"))
 						theirs = append(theirs, r.run(b, "Worker Upgrade", oc, "adm", "upgrade", "status"))
 					}
 					us, them := ours.median(), theirs.median()
 					us.report(b, "")
 					them.report(b, "oc-")
+					b.ReportMetric(before.median().wall/1e6, "release-ms")
+					b.ReportMetric(us.wall/before.median().wall, "of-release")
 					b.ReportMetric(them.wall/us.wall, "x-time")
 					b.ReportMetric(them.bytes/us.bytes, "x-bytes")
 					b.ReportMetric(them.memory/us.memory, "x-memory")
