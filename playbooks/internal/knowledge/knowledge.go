@@ -43,8 +43,11 @@ type Target struct {
 // Ref names the target.
 func (t Target) Ref() triage.Ref { return t.Kind.Ref(t.Namespace, t.Name) }
 
-// Rows holds every row. The first that matches wins, so the general ones come last.
-var Rows = slices.Concat(routeRows, networkRows, workloadRows, storageRows, controlPlaneRows, platformRows, sharedRows)
+// Rows holds every row. The first that matches wins: outages come first, so that no setting is blamed for one, and general rows last.
+var Rows = slices.Concat(
+	outageRows, authenticationRows, consoleRows, ingressRows, networkRows, registryRows, monitoringRows, serviceRows,
+	storageRows, controlPlaneRows, platformRows, sharedRows,
+)
 
 func (r *Row) matches(operator, text string, ofPod bool) bool {
 	return r.OfPod == ofPod && (len(r.Operators) == 0 || slices.Contains(r.Operators, operator)) && r.When.In(text)
@@ -72,7 +75,7 @@ func Needs(operator, text string) (needed []string) {
 			needed = append(needed, Rows[i].Needs...)
 		}
 	}
-	return needed
+	return slices.DeleteFunc(needed, func(other string) bool { return other == operator })
 }
 
 var when = wording.NewPhrase
