@@ -29,8 +29,8 @@ func TestNextStepsThatWriteNameTheCluster(t *testing.T) {
 		Withheld:  []triage.Fix{{Title: "Uncordon b", Withheld: "It is in maintenance.", Command: "oc adm uncordon b"}},
 	}) {
 		t.Run(answer, func(t *testing.T) {
-			shows(t, text, "approve a --context prod-west", "uncordon a --context prod-west", "uncordon b --context prod-west", "!oc get csr --context",
-				"If you run it: Pods can be scheduled")
+			shows(t, text, "approve a --context prod-west", "If you run it: Pods can be scheduled", "uncordon a --context prod-west",
+				"uncordon b --context prod-west", "!oc get csr --context")
 		})
 	}
 }
