@@ -2,6 +2,7 @@ package compat
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -142,4 +143,49 @@ func TestAFixInAReleasedStoreIsUndone(t *testing.T) {
 			t.Error("the pool is not paused again")
 		}
 	})
+}
+
+func TestMetricsRoutesAndSlashCommandsAreKept(t *testing.T) {
+	eachRelease(t, func(t *testing.T, old, current version) {
+		s := newSite(t, old, current, "upgradebot.db")
+		s.click(labslack.Approver, s.incident, resume)
+		applied := s.Slack.WaitMessage(t, "["+undo)
+		before := s.served()
+		s.replaceRelease()
+		s.click(labslack.Approver, applied, undo) // a delivery, for its counter
+		s.awaitAudit(current, "undone")
+		s.running.AwaitDelivered()
+		after := s.served()
+		keeps(t, before.metrics, after.metrics, "metric upgradebot_cluster_verdict has the label verdict")
+		keeps(t, before.routes, after.routes, "/healthz answers 200")
+		keeps(t, before.commands, after.commands, "/upgrade why")
+	})
+}
+
+var (
+	metricType   = regexp.MustCompile(`(?m)^# TYPE (upgradebot_\w+) (\w+)$`)
+	metricLabels = regexp.MustCompile(`(?m)^(upgradebot_\w+)\{(.*)\}`)
+	labelName    = regexp.MustCompile(`(\w+)="`)
+	slashCommand = regexp.MustCompile(`/upgrade [a-z]+`)
+)
+
+type served struct{ metrics, routes, commands []string }
+
+func (s *site) served() (promises served) {
+	s.running.AwaitPolls(1)
+	_, metrics := s.running.Get("/metrics")
+	for _, match := range metricType.FindAllStringSubmatch(metrics, -1) {
+		promises.metrics = append(promises.metrics, "metric "+match[1]+" is a "+match[2])
+	}
+	for _, series := range metricLabels.FindAllStringSubmatch(metrics, -1) {
+		for _, label := range labelName.FindAllStringSubmatch(series[2], -1) {
+			promises.metrics = append(promises.metrics, "metric "+series[1]+" has the label "+label[1])
+		}
+	}
+	for _, route := range []string{"/metrics", "/healthz", "/readyz"} {
+		status, _ := s.running.Get(route)
+		promises.routes = append(promises.routes, fmt.Sprintf("%s answers %d", route, status))
+	}
+	promises.commands = slashCommand.FindAllString(s.Slack.Ask(s.t, labslack.Member, labslack.Channel, "/upgrade help").Text, -1)
+	return promises
 }
