@@ -39,7 +39,7 @@ func TestEachClusterOfAKubeconfigGetsAnEntryThatWorks(t *testing.T) {
 		t.Fatal(err)
 	}
 	var found []string
-	for _, c := range fleet.Find(t.Context(), cfg) {
+	for _, c := range fleet.TakeSurvey(t.Context(), cfg).Clusters {
 		if c.Err != nil {
 			t.Fatal(c.Err)
 		}

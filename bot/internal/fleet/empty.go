@@ -14,7 +14,7 @@ type Survey struct {
 	Empty []int
 }
 
-// TakeSurvey is Find, with the entries that find nothing.
+// TakeSurvey finds a config's clusters once, sorted by name. An entry that cannot be used is a Cluster with an Err.
 func TakeSurvey(ctx context.Context, cfg *config.Config) Survey {
 	f := new(finder)
 	clusters, _ := f.find(ctx, cfg) // with no earlier pass, each failure is also a Cluster

@@ -15,13 +15,6 @@ import (
 	"github.com/upgradebot/upgradebot/bot/config"
 )
 
-// Find returns a config's clusters, sorted by name. An entry that cannot be
-// used is a Cluster with an Err.
-func Find(ctx context.Context, cfg *config.Config) []Cluster {
-	clusters, _ := new(finder).find(ctx, cfg) // with no earlier pass, each failure is also a Cluster
-	return clusters
-}
-
 // finder remembers what each entry found last, for when it cannot be listed.
 type finder struct {
 	shelf shelf

@@ -51,7 +51,7 @@ func (f folder) find(clusters string) []Cluster {
 	f.Helper()
 	cfg, err := config.Load(f.config(clusters))
 	must(f, err)
-	return Find(f.Context(), cfg)
+	return TakeSurvey(f.Context(), cfg).Clusters
 }
 
 func must(t testing.TB, err error) {
