@@ -18,7 +18,7 @@ const restoreEvery = time.Minute
 //
 // Each cluster is asked until it has answered once, whatever the config says now. While the config names the fix,
 // all are asked each round, since another replica or a terminal may die at any time.
-func (b *bot) restoreRules(ctx context.Context) (stop func()) {
+func (b *bot) restoreRules(ctx context.Context, nextRound <-chan time.Time) (stop func()) {
 	stopping := make(chan struct{})
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -36,7 +36,7 @@ func (b *bot) restoreRules(ctx context.Context) (stop func()) {
 			select {
 			case <-stopping:
 				return
-			case <-time.After(restoreEvery):
+			case <-nextRound:
 			}
 		}
 	})

@@ -67,7 +67,7 @@ func Serve(ctx context.Context, options Options) (err error) {
 	if b.fleet, err = fleet.Open(ctx, b.Config, b.Log); err != nil {
 		return err
 	}
-	defer b.restoreRules(ctx)()
+	defer b.restoreRules(ctx, time.Tick(restoreEvery))()
 	cfg := b.fleet.Config()
 	books, err := allPlaybooks(cfg)
 	if err != nil {

@@ -64,6 +64,16 @@ func (e *Etcd) PatchCRD(patch string) {
 	}
 }
 
+// UID is the CRD's.
+func (e *Etcd) UID() string { return string(e.began.GetUID()) }
+
+// LeaveOut makes the CRD as a killed run leaves it: the rule is out, and the mark says that it is due back at until.
+func (e *Etcd) LeaveOut(uid string, until time.Time) {
+	mark := `{"uid":"` + uid + `","index":0,"until":"` + until.Format(time.RFC3339) + `"}`
+	e.PatchCRD(`[{"op":"remove","path":"` + Rules + `/0"},
+		{"op":"add","path":"/metadata/annotations/upgradebot.io~1lifted-status-rule","value":` + string(triage.ValueOf(mark)) + `}]`)
+}
+
 // Reconcile puts the spec back and leaves the annotations, as the cluster-version operator does.
 func (e *Etcd) Reconcile() {
 	e.PatchCRD(`[{"op":"replace","path":"/spec","value":` + string(triage.ValueOf(e.began.Object["spec"])) + `}]`)

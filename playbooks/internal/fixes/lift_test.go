@@ -70,13 +70,6 @@ func (r *liftRig) atWrite(n int64, act func(*kube.Exchange)) {
 	}))
 }
 
-// leaveOut makes the CRD as a killed run leaves it.
-func (r *liftRig) leaveOut(uid string, until time.Time) {
-	mark := `{"uid":"` + uid + `","index":0,"until":"` + until.Format(time.RFC3339) + `"}`
-	r.etcd.PatchCRD(`[{"op":"remove","path":"` + lifttest.Rules + `/0"},
-		{"op":"add","path":"/metadata/annotations/upgradebot.io~1lifted-status-rule","value":` + string(triage.ValueOf(mark)) + `}]`)
-}
-
 func TestTheLiftEndsTheDeadlockAndLeavesTheCRDAsItBegan(t *testing.T) {
 	r := newLiftRig(t)
 	r.etcd.Operate()
@@ -223,7 +216,7 @@ func TestARestartedJobKnowsThatItOwesTheRule(t *testing.T) {
 
 func TestACRDThatThisFixDidNotChangeIsLeftAlone(t *testing.T) {
 	r := newLiftRig(t)
-	r.leaveOut("the-uid-of-an-earlier-crd", time.Now())
+	r.etcd.LeaveOut("the-uid-of-an-earlier-crd", time.Now())
 	if lifted, err := r.cluster.LiftedRules(t.Context()); err != nil || len(lifted) > 0 {
 		t.Errorf("got %v, %v", lifted, err)
 	}
@@ -263,10 +256,10 @@ func TestThePrintedCommandPutsTheRuleBackOnce(t *testing.T) {
 		shell.Env = append(os.Environ(), "KUBECONFIG="+kube.Kubeconfig(t, r.server.Config()), "KUBECACHEDIR="+t.TempDir())
 		return shell.Run()
 	}
-	r.leaveOut("any", time.Now())
+	r.etcd.LeaveOut("any", time.Now())
 	r.check(byHand())
 	r.etcd.WantAsItBegan()
-	r.leaveOut("any", time.Now())
+	r.etcd.LeaveOut("any", time.Now())
 	r.etcd.Reconcile()
 	if err := byHand(); err == nil || strings.Count(r.etcd.Spec(), string(triage.StatusRule)) != 1 {
 		t.Errorf("got %v, want the command to fail and add no second rule", err)
