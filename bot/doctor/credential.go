@@ -36,17 +36,22 @@ func rightsOf(role rbac.Role) []right {
 	return rights
 }
 
-// rightsIn takes each rule to have one API group and at most one name, as the bot's do.
+// rightsIn takes each rule to have one API group, as the bot's do.
 func rightsIn(namespace string, rules []rbacv1.PolicyRule) []right {
 	var rights []right
 	for _, rule := range rules {
+		names := rule.ResourceNames
+		if len(names) == 0 {
+			names = []string{""}
+		}
 		for _, path := range rule.Resources {
 			resource, subresource, _ := strings.Cut(path, "/")
 			for _, verb := range rule.Verbs {
-				rights = append(rights, right{
-					Namespace: namespace, Verb: verb, Group: rule.APIGroups[0],
-					Resource: resource, Subresource: subresource, Name: strings.Join(rule.ResourceNames, ""),
-				})
+				for _, name := range names {
+					rights = append(rights, right{
+						Namespace: namespace, Verb: verb, Group: rule.APIGroups[0], Resource: resource, Subresource: subresource, Name: name,
+					})
+				}
 			}
 		}
 	}

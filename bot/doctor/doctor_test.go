@@ -21,6 +21,7 @@ import (
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	labslack "github.com/upgradebot/upgradebot/lab/slack"
 	"github.com/upgradebot/upgradebot/playbooks"
+	"github.com/upgradebot/upgradebot/triage"
 )
 
 // installation is a workspace and a folder for the config.
@@ -120,7 +121,7 @@ func TestASoundInstallationPassesAndIsLeftUntouched(t *testing.T) {
 		}
 	}
 	in.expect(lines, "ok slack: the app-level token", "ok channel C0UPGRADES", "ok approver S0ONCALL: a group of 2", "ok store",
-		"ok cluster a: *at release "+scenario.Release, "ok cluster a: *but for MachineConfigs", "ok cluster a: may apply resume-pool")
+		"ok cluster a: *at release "+scenario.Release, "ok cluster a: *but for MachineConfigs*machine-configs --context a)", "ok cluster a: may apply resume-pool")
 	if files, _ := os.ReadDir(in.dir); len(files) != 2 || len(in.slack.All()) > 0 || in.slack.Connections() > 0 {
 		t.Errorf("it left the files %v and the messages %v", files, in.slack.All())
 	}
@@ -157,21 +158,64 @@ clusters:
   - {name: stale, kubeconfig: reader, fix: {kubeconfig: expired}}
   - {name: lost, kubeconfig: reader, fix: {tokenFile: lost}}
 `),
-		"fail cluster nothing: may not get *more → oc apply -k deploy/cluster/read",
-		"warn cluster reader: may not read the logs*deploy/cluster/platform-logs",
-		"warn cluster reader: would refuse these fixes: resume-pool →",
+		"fail cluster nothing: may not get *more → oc apply -k deploy/cluster/read --context nothing",
+		"warn cluster reader: may not read the logs*deploy/cluster/platform-logs --context reader",
+		"warn cluster reader: would refuse these fixes: resume-pool → *deploy/cluster/fixes/ID --context reader ",
 		"warn cluster nosy: its credential may get secrets, list secrets, which",
 		"warn cluster admin: its credential is a cluster administrator's",
 		"fail cluster expired: token expired*context \"expired\"",
 		"fail cluster down: unreachable",
 		"warn cluster writer: the polling credential may patch machineconfigpools",
-		"warn cluster writer: the credential for fixes may patch customresourcedefinitions",
+		"warn cluster writer: the credential for fixes may patch customresourcedefinitions, which",
 		"warn cluster hidden: its messages go to C0UPGRADES",
 		"fail cluster moved: *the config expects another",
 		"fail cluster missing: *no such file",
 		"fail cluster stale: the credential for fixes",
 		"fail cluster lost: the credential for fixes*no such file",
 	)
+}
+
+func TestEachFixMayBeAppliedWithExactlyItsRole(t *testing.T) {
+	in, s := install(t), kube.Serving(t, scenario.Healthy(time.Now()))
+	in.grant(s, "reader", rbac.Read(playbooks.All()), rbac.AllLogs)
+	for _, fix := range rbac.Fixes(playbooks.All()) {
+		if triage.Withdrawn(fix.ID) != "" {
+			continue
+		}
+		dangerous := ""
+		if fix.Risk == triage.Dangerous {
+			dangerous = fix.ID
+		}
+		in.grant(s, fix.ID, rbac.Fix(fix))
+		in.expect(in.check(fmt.Sprintf(`approvers: [S0ONCALL]
+fixes: {allowDangerous: [%[2]s], rules: [{fixes: %[1]s, disabled: false}, {disabled: true}]}
+clusters: [{name: a, kubeconfig: reader, fix: {kubeconfig: %[1]s}}]`, fix.ID, dangerous)), "ok cluster a: may apply "+fix.ID)
+	}
+}
+
+func TestWhatIsLeftOfTheWithdrawnFixIsNamed(t *testing.T) {
+	in, s := install(t), kube.Serving(t, scenario.Healthy(time.Now()))
+	oldRole := rbac.Role{Rules: []rbacv1.PolicyRule{{
+		APIGroups: []string{"operator.openshift.io"}, Resources: []string{"etcds/status"}, ResourceNames: []string{"cluster"}, Verbs: []string{"patch"},
+	}}}
+	in.grant(s, "old-site", rbac.Read(playbooks.All()), oldRole)
+	const site = "approvers: [S0ONCALL]\nclusters: [{name: prod-east, kubeconfig: old-site}]\n"
+	mentions := func(lines []string) []string {
+		return slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, "repair-status") })
+	}
+
+	lines := mentions(in.check(site + "fixes: {allowDangerous: [repair-status]}"))
+	const want = "warn cluster prod-east: fixes.allowDangerous names repair-status, which is withdrawn → " +
+		"take it out, and empty its role with oc apply -k deploy/cluster/fixes/repair-status --context prod-east"
+	if !slices.Equal(lines, []string{want}) {
+		t.Errorf("got %q, want only %q", lines, want)
+	}
+
+	lines = in.check(site)
+	in.expect(lines, "warn cluster prod-east: its credential may patch etcds*status*which it does not need")
+	if lines = mentions(lines); len(lines) > 0 {
+		t.Errorf("the config does not name it: %q", lines)
+	}
 }
 
 func TestEachFaultInSlackHasItsRemedy(t *testing.T) {

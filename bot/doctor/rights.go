@@ -29,7 +29,7 @@ var neverNeeded = []right{
 
 var everything = right{Verb: "*", Group: "*", Resource: "*"}
 
-func apply(role rbac.Role) string { return "oc apply -k deploy/cluster/" + role.Dir }
+func (c clusterCheck) apply(role rbac.Role) string { return role.ApplyCommand(c.cluster.Name) }
 
 // checkRights asks the API server what each credential may do: too little, and too much.
 func (c clusterCheck) checkRights(ctx context.Context) error {
@@ -68,16 +68,16 @@ func (c clusterCheck) checkReads(reader *credential) {
 	case reader.err != nil:
 		return
 	case missing != nil && c.cfg.Playbooks != "":
-		c.fail("may not "+some(missing), apply(role)+", and grant what the site's own playbooks read")
+		c.fail("may not "+some(missing), c.apply(role)+", and grant what the site's own playbooks read")
 	case missing != nil:
-		c.fail("may not "+some(missing), apply(role))
+		c.fail("may not "+some(missing), c.apply(role))
 	case noConfigs:
-		c.ok("may read what the playbooks need, but for MachineConfigs (opt in with %s)", apply(rbac.MachineConfigs))
+		c.ok("may read what the playbooks need, but for MachineConfigs (opt in with %s)", c.apply(rbac.MachineConfigs))
 	default:
 		c.ok("may read what the playbooks need")
 	}
 	if noLogs {
-		c.warn("may not read the logs of platform pods, so some causes stay hidden", apply(platformLogs))
+		c.warn("may not read the logs of platform pods, so some causes stay hidden", c.apply(platformLogs))
 	}
 }
 
@@ -86,7 +86,7 @@ func (c clusterCheck) splitFixes() (offered, withheld []*triage.FixKind) {
 	for _, fix := range rbac.Fixes(c.playbooks) {
 		if triage.Withdrawn(fix.ID) != "" {
 			if slices.Contains(c.cfg.Fixes.AllowDangerous, fix.ID) {
-				c.warn("fixes.allowDangerous names "+fix.ID+", which is withdrawn", "take it out, and empty its role with "+apply(rbac.Fix(fix)))
+				c.warn("fixes.allowDangerous names "+fix.ID+", which is withdrawn", "take it out, and empty its role with "+c.apply(rbac.Fix(fix)))
 			}
 			continue
 		}
@@ -123,7 +123,7 @@ func (c clusterCheck) checkFixes(fixer *credential, offered []*triage.FixKind) {
 	}
 	if refused != nil {
 		c.warn("would refuse these fixes: "+strings.Join(refused, ", "),
-			"grant each with oc apply -k deploy/cluster/fixes/ID and give the fixer's token under fix, or turn it off under fixes.rules")
+			"grant each with "+c.apply(rbac.Fix(&triage.FixKind{ID: "ID"}))+" and give the fixer's token under fix, or turn it off under fixes.rules")
 	}
 }
 
@@ -156,11 +156,13 @@ func (c clusterCheck) checkExcess(cred *credential, which string, unneeded []rig
 func some(rights []right) string {
 	const shown = 4
 	var names []string
-	for _, r := range rights[:min(len(rights), shown)] {
-		names = append(names, r.String())
+	for _, r := range rights {
+		if !slices.Contains(names, r.String()) { // rights to several objects of one kind read the same
+			names = append(names, r.String())
+		}
 	}
-	if more := len(rights) - shown; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	if more := len(names) - shown; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), more)
 	}
 	return strings.Join(names, ", ")
 }
