@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/lifttest"
 	"github.com/upgradebot/upgradebot/lab/postgres"
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	labslack "github.com/upgradebot/upgradebot/lab/slack"
@@ -148,7 +149,7 @@ func TestAnOldButtonWorksAfterARestartAndItsReplayDoesNot(t *testing.T) {
 	envelope := s.click(labslack.Approver, parent, resume)
 	s.Slack.WaitReply(t, parent, "Applied.")
 
-	// Only a new process has not seen the envelope, and only a pool that is paused again could be resumed twice.
+	// Only the store tells a new process of the envelope, and only a pool that is paused again could be resumed twice.
 	s.editPool("kubectl-patch", `{"spec":{"paused":true}}`)
 	s.Slack.WaitReply(t, parent, "It was put back", `"kubectl-patch"`)
 	run.Stop()
@@ -156,7 +157,10 @@ func TestAnOldButtonWorksAfterARestartAndItsReplayDoesNot(t *testing.T) {
 	s.Slack.WaitConnected(t, 2)
 	_, err := s.Slack.Replay(envelope)
 	s.check(err)
-	s.Slack.WaitPrivate(t, labslack.Approver, "already used")
+	// The replay is the same click, so it is not even a request. A new click on the same button is one.
+	s.click(labslack.SecondApprover, parent, resume)
+	s.Slack.WaitPrivate(t, labslack.SecondApprover, "already used")
+	s.wantRecords(records{store.AuditRequested: 2, store.AuditRefused: 1, store.AuditApproved: 1})
 	s.wantWrites("events", "machineconfigpools")
 }
 
@@ -178,6 +182,8 @@ func TestAButtonValueThatTheBotNeverGaveIsRefused(t *testing.T) {
 
 func TestADangerousFixTakesTwoDifferentPeople(t *testing.T) {
 	s := newSite(t, scenario.EtcdDeadlock, "")
+	etcd := lifttest.New(t, s.server)
+	etcd.Operate()
 	run := s.Start()
 	s.Slack.WaitMessage(t, repair+" is not offered", "fixes.allowDangerous")
 	s.reconfigure(run, allowRepair)
@@ -186,14 +192,15 @@ func TestADangerousFixTakesTwoDifferentPeople(t *testing.T) {
 		t.Error("a dangerous fix has no confirm dialog")
 	}
 	s.click(labslack.Approver, parent, repair)
-	waiting := s.Slack.WaitReply(t, parent, "1 more approver", "status.nodeStatuses[nodeName=master-0]", "[Reject]")
+	waiting := s.Slack.WaitReply(t, parent, "1 more approver", "Step 1 of 2", "x-kubernetes-validations", "Step 2 of 2", "[Reject]")
 	s.click(labslack.Approver, waiting, "Approve")
 	s.Slack.WaitPrivate(t, labslack.Approver, "needs a different person")
 	s.wantWrites()
 
 	s.click(labslack.SecondApprover, waiting, "Approve")
 	s.Slack.WaitReply(t, parent, "Applied.", "@"+labslack.Approver, "@"+labslack.SecondApprover)
-	s.wantWrites("events", "etcds", "etcds", "etcds")
+	s.wantWrites("events", "customresourcedefinitions", "customresourcedefinitions")
+	etcd.WantAsItBegan()
 }
 
 func TestAFirstApprovalEnds(t *testing.T) {

@@ -48,7 +48,10 @@ func (s *site) killAt(run *bottest.Run, at moment) (await func()) {
 }
 
 func TestKilledAtEachStepOfAResume(t *testing.T) {
-	for _, at := range []moment{{"read", 1, false}, {"dry run", 1, true}, {"event", 1, false}, {"event", 1, true}, {"write", 1, false}, {"write", 1, true}} {
+	for _, at := range []moment{
+		{"access review", 1, false}, {"read", 1, false}, {"dry run", 1, true},
+		{"event", 1, false}, {"event", 1, true}, {"write", 1, false}, {"write", 1, true},
+	} {
 		t.Run(at.String(), func(t *testing.T) {
 			s := newSite(t, scenario.PausedMaster, "")
 			run := s.StartBinary()

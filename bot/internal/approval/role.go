@@ -13,7 +13,6 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/fleet"
 	"github.com/upgradebot/upgradebot/bot/internal/rbac"
-	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -27,11 +26,16 @@ func rightsFor(fix *triage.Fix) []right {
 	}
 	var writes, reads []right
 	for _, step := range fix.Steps {
-		verb := string(step.Verb)
-		if step.Verb == triage.Evict {
-			verb = "create"
+		reads = append(reads, to("get", step.Target, ""))
+		switch step.Verb {
+		case triage.Evict:
+			writes = append(writes, to("create", step.Target, step.Subresource))
+		case triage.LiftRule, triage.RestoreRule:
+			crd := triage.Target{Resource: triage.CRDs, Name: step.Target.Resource.CRD().Name}
+			writes, reads = append(writes, to("patch", crd, "")), append(reads, to("get", crd, ""))
+		default:
+			writes = append(writes, to(string(step.Verb), step.Target, step.Subresource))
 		}
-		writes, reads = append(writes, to(verb, step.Target, step.Subresource)), append(reads, to("get", step.Target, ""))
 	}
 	version := triage.Target{Resource: triage.ClusterVersions.Resource, Name: triage.VersionRef.Name}
 	return append(append(writes, reads...), to("get", version, ""))
@@ -56,10 +60,9 @@ func (c *roleCheck) obstacle(ctx context.Context, fix *triage.Fix) string {
 			return "The API server does not accept the credential for fixes (401): renew it."
 		}
 		if !allowed {
-			role := rbac.Fix(&triage.FixKind{ID: fix.ID}).Dir
-			return fmt.Sprintf("The credential for fixes lacks the role %s, so it may not %s %s. To grant it: %s", role,
-				r.Verb, strings.TrimSuffix(r.Resource+"/"+r.Subresource, "/"),
-				oc.Context(c.cluster.Name).AddTo(triage.Command("oc", "apply", "-k", "deploy/cluster/"+role)))
+			role := rbac.Fix(&triage.FixKind{ID: fix.ID})
+			return fmt.Sprintf("The credential for fixes lacks the role %s, so it may not %s %s. To grant it: %s", role.Dir,
+				r.Verb, strings.TrimSuffix(r.Resource+"/"+r.Subresource, "/"), role.ApplyCommand(c.cluster.Name))
 		}
 	}
 	return ""

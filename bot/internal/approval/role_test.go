@@ -10,6 +10,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/rbac"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/lifttest"
 	"github.com/upgradebot/upgradebot/lab/kube"
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	labslack "github.com/upgradebot/upgradebot/lab/slack"
@@ -64,6 +65,21 @@ func TestAFixHasAButtonOnlyWhileItsRoleIsApplied(t *testing.T) {
 	s.fixAs("resumer", "resume-pool")
 	s.click(labslack.Approver, s.offered(resume), resume)
 	s.Slack.WaitReply(t, parent, "Applied.")
+}
+
+func TestTheLiftNeedsNoMoreThanItsOwnRole(t *testing.T) {
+	s := newSite(t, scenario.EtcdDeadlock, allowRepair)
+	etcd := lifttest.New(t, s.server)
+	etcd.Operate()
+	s.fixAs("resumer", "resume-pool")
+	s.Start()
+	s.Slack.WaitMessage(t, repair+" is not offered", "lacks the role fixes/lift-status-rule", "may not patch customresourcedefinitions")
+
+	s.fixAs("lifter", "lift-status-rule")
+	parent := s.offered(repair)
+	s.approveTwice(parent)
+	s.Slack.WaitReply(t, parent, "Applied.")
+	etcd.WantAsItBegan()
 }
 
 func TestACredentialThatIsRejectedGetsNoButton(t *testing.T) {

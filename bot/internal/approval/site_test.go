@@ -65,12 +65,20 @@ func newSite(t *testing.T, build func(time.Time) *scenario.Cluster, config strin
 	return s
 }
 
+// stepOf tells the question about the role, which comes before an approval is recorded, from the reads of the fix itself.
+func stepOf(e *kube.Exchange) string {
+	if e.IsAccessReview() {
+		return "access review"
+	}
+	return e.Step()
+}
+
 // at acts on the nth request of one step, and returns a function that waits until it has.
 func (s *site) at(step string, n int64, act func(*kube.Exchange)) (await func()) {
 	var seen atomic.Int64
 	acted := make(chan struct{})
 	s.hook.Store(new(func(e *kube.Exchange) {
-		if e.Step() == step && seen.Add(1) == n {
+		if stepOf(e) == step && seen.Add(1) == n {
 			defer close(acted)
 			act(e)
 		}
