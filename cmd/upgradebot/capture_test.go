@@ -14,22 +14,30 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/lab/kube"
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// replayed diagnoses a live cluster and its capture, which must agree to the byte.
+// replayed diagnoses a live cluster and its capture, which must agree to the byte but for the flags that name the cluster.
 func replayed(t *testing.T, kubeconfig string, now time.Time) outcome {
 	t.Helper()
 	cluster := []string{"--kubeconfig", kubeconfig, "--now", now.Format(time.RFC3339)}
 	file := filepath.Join(t.TempDir(), "capture.json")
 	upgradebot(t, "", append([]string{"capture", "-o", file}, cluster...)...).mustSay(t, exitOK, "Saved")
 	live := upgradebot(t, "", append([]string{"triage", "-o", "json"}, cluster...)...)
-	if replay := upgradebot(t, "", "triage", file, "-o", "json"); replay != live {
-		t.Errorf("live:\n%+v\nreplayed:\n%+v", live, replay)
+	want := live.asFromACapture(kubeconfig)
+	if replay := upgradebot(t, "", "triage", file, "-o", "json"); replay != want {
+		t.Errorf("live:\n%+v\nreplayed:\n%+v", want, replay)
 	}
 	return live
+}
+
+// asFromACapture replaces the flags that name the live cluster, since a capture has no context.
+func (o outcome) asFromACapture(kubeconfig string) outcome {
+	o.stdout = strings.ReplaceAll(o.stdout, " --kubeconfig "+kubeconfig+" --context lab", " --context "+oc.Placeholder)
+	return o
 }
 
 func TestALiveClusterAndItsCaptureGiveTheSameDiagnosis(t *testing.T) {

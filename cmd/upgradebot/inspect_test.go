@@ -27,7 +27,7 @@ func TestWhatTheRealOCGathersGivesTheLiveFindings(t *testing.T) {
 	}
 	live := upgradebot(t, "", "triage", "--kubeconfig", kubeconfig, "--now", gathered.ObservedAt.Format(time.RFC3339), "-o", "json")
 	live.mustSay(t, exitBlocked, "Mozilla", "cannot read its config")
-	if want := live.diagnosis(t).Findings; !reflect.DeepEqual(gathered.Findings, want) {
+	if want := live.asFromACapture(kubeconfig).diagnosis(t).Findings; !reflect.DeepEqual(gathered.Findings, want) {
 		t.Errorf("live:\n%+v\ngathered:\n%+v\n%+v\noc said:\n%s", want, gathered.Findings, gathered.BlindSpots, said)
 	}
 }
