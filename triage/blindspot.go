@@ -95,5 +95,5 @@ func (q Query) blindSpot(why error) BlindSpot {
 		what += " with " + q.Fields
 		words = append(words, "--field-selector", q.Fields)
 	}
-	return BlindSpot{What: what, Why: why.Error(), Command: Command(append(words, "-o", "yaml", "--show-managed-fields")...)}
+	return BlindSpot{What: what, Why: why.Error(), Kind: q.Resource.Kind, Command: Command(append(words, "-o", "yaml", "--show-managed-fields")...)}
 }

@@ -98,10 +98,15 @@ type NodeProgress struct {
 	Since time.Time `json:"since,omitzero"`
 }
 
+// LogKind is the Kind of a blind spot that is a container's log.
+const LogKind = "Log"
+
 // A BlindSpot is something that a diagnosis wanted to read and could not.
 type BlindSpot struct {
 	What string `json:"what"` // "pods in openshift-etcd"
 	Why  string `json:"why"`  // "forbidden"
+	// Kind is the kind of object that could not be read, or LogKind. It is empty for what is no read, such as a broken file.
+	Kind string `json:"kind,omitempty"`
 	// Command collects what is missing.
 	Command string `json:"command,omitempty"`
 	// Core marks the ClusterVersion and the lists of operators, pools and nodes, without which no cluster reads as well.

@@ -68,7 +68,7 @@ func (c *Cluster) Logs(q LogQuery) ([]string, State) {
 			return nil, Absent
 		}
 		if err != nil {
-			r.miss(BlindSpot{What: fmt.Sprintf("logs of %s/%s in %s", q.Pod, q.Container, q.Namespace), Why: err.Error(), Command: q.Command()})
+			r.miss(BlindSpot{What: fmt.Sprintf("logs of %s/%s in %s", q.Pod, q.Container, q.Namespace), Why: err.Error(), Kind: LogKind, Command: q.Command()})
 			return nil, Unread
 		}
 		return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' }), Found

@@ -24,7 +24,7 @@ func causesOf(d *triage.Diagnosis, cluster store.Cluster, least triage.Severity)
 		if f.Severity != triage.Note && !least.Outranks(f.Severity) {
 			causes = append(causes, store.Cause{
 				Kind: store.IncidentFinding, Key: f.Key, Severity: f.Severity, Summary: f.Summary,
-				Finding: &d.Findings[i], BlindSpots: d.BlindSpots,
+				Finding: &d.Findings[i], Edition: edition, BlindSpots: d.BlindSpots,
 			})
 		}
 	}
@@ -32,7 +32,7 @@ func causesOf(d *triage.Diagnosis, cluster store.Cluster, least triage.Severity)
 	if len(unexplained) > 0 {
 		causes = append(causes, store.Cause{
 			Kind: store.IncidentUnexplained, Key: unexplained[0].Key, Severity: triage.Blocker, Summary: unexplained[0].Summary,
-			Unexplained: unexplained, BlindSpots: d.BlindSpots,
+			Unexplained: unexplained, Edition: edition, BlindSpots: d.BlindSpots,
 		})
 	}
 	return causes
@@ -57,44 +57,33 @@ func wouldSee(d *triage.Diagnosis, inc store.Incident) bool {
 	if inc.Kind == store.IncidentBlind {
 		return true
 	}
-	if inc.Finding != nil && inc.Finding.Deep && !d.Deep {
-		return false
-	}
 	// A blocker whose symptoms have all gone is over, whatever else could not be read.
 	symptomsGone := inc.Severity == triage.Blocker && d.Verdict != triage.Stuck && d.Verdict != triage.Degraded
-	return d.Verdict != triage.Unknown && !slices.ContainsFunc(d.BlindSpots, func(spot triage.BlindSpot) bool {
+	return wasChecked(d, inc) && d.Verdict != triage.Unknown && !slices.ContainsFunc(d.BlindSpots, func(spot triage.BlindSpot) bool {
 		known := slices.ContainsFunc(inc.BlindSpots, func(old triage.BlindSpot) bool { return old.What == spot.What })
-		return !known && (spot.Core || !symptomsGone)
+		return !known && (spot.Core || !symptomsGone && mayHide(spot, inc.Cause))
 	})
 }
 
-// match pairs each incident with a cause, or nil, and returns the causes that need an incident of their own.
-// A blocker that appears as another goes is the same trouble under a new name, and takes over its thread.
-func match(d *triage.Diagnosis, incidents []store.Incident, causes []store.Cause) (paired []*store.Cause, fresh []store.Cause) {
-	paired, fresh = make([]*store.Cause, len(incidents)), slices.Clone(causes)
-	for _, fits := range []func(store.Incident, store.Cause) bool{
-		func(inc store.Incident, c store.Cause) bool { return inc.Key == c.Key && !inc.Resolved() },
-		func(inc store.Incident, c store.Cause) bool { return succeeds(c, inc) && wouldSee(d, inc) },
-		func(inc store.Incident, c store.Cause) bool { return inc.Key == c.Key && !inc.Unwatched },
-	} {
-		for i, inc := range slices.Backward(incidents) {
-			if j := slices.IndexFunc(fresh, func(c store.Cause) bool { return fits(inc, c) }); j >= 0 && paired[i] == nil {
-				paired[i] = new(fresh[j])
-				fresh = slices.Delete(fresh, j, j+1)
-			}
-		}
-	}
-	return paired, fresh
+// wasChecked reports whether a diagnosis ran the check that found an incident's cause.
+func wasChecked(d *triage.Diagnosis, inc store.Incident) bool {
+	return d.Deep || inc.Finding == nil || !inc.Finding.Deep
 }
 
-func succeeds(c store.Cause, inc store.Incident) bool {
-	if inc.Resolved() || inc.Group != "" {
-		return false
-	}
-	if c.Kind == store.IncidentBlind || inc.Kind == store.IncidentBlind {
-		return c.Kind == inc.Kind
-	}
-	return c.Severity == triage.Blocker && inc.Severity == triage.Blocker
+// mayHide reports whether a cause could be missing because of a blind spot. The kinds that an older or an opt-in
+// role leaves out may be unread for good, so each hides only a cause that drew on it.
+func mayHide(spot triage.BlindSpot, c store.Cause) bool {
+	alwaysGranted := slices.ContainsFunc(triage.Resources(), func(r triage.Resource) bool {
+		return r.Kind == spot.Kind && r != triage.MachineConfigs.Resource
+	})
+	return spot.Kind == "" || alwaysGranted || slices.ContainsFunc(c.Findings(), func(f triage.Finding) bool { return drawsOn(f, spot.Kind) })
+}
+
+func drawsOn(f triage.Finding, kind string) bool {
+	return slices.ContainsFunc(f.Objects(), func(r triage.Ref) bool { return r.Kind == kind }) ||
+		slices.ContainsFunc(f.Chain, func(l triage.Link) bool { return l.Object.Kind == kind }) ||
+		slices.ContainsFunc(f.Evidence, func(e triage.Evidence) bool { return e.Object.Kind == kind || e.Log && kind == triage.LogKind }) ||
+		slices.ContainsFunc(f.Consequences, func(consequence triage.Finding) bool { return drawsOn(consequence, kind) })
 }
 
 // aftermath reports whether a cause is only symptoms that an earlier incident's finding explained.

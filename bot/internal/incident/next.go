@@ -28,6 +28,10 @@ type sighting struct {
 	cause *store.Cause
 	// conclusive is true if the poll would have seen it, had it been there.
 	conclusive bool
+	// renamed is true if the cause is the incident's own under another key.
+	renamed bool
+	// gained holds the objects of a blocker that nobody was told of.
+	gained []triage.Ref
 }
 
 // next says what an incident has become, and what its thread has to tell.
@@ -39,11 +43,11 @@ func next(inc store.Incident, seen sighting, r rules, now time.Time) (store.Inci
 	case seen.cause == nil:
 		return cleared(inc, r, now)
 	case !inc.Opened():
-		return waiting(inc, *seen.cause, r, now)
+		return waiting(inc, seen, r, now)
 	case inc.Resolved():
-		return reopened(inc, *seen.cause, now)
+		return reopened(inc, seen, now)
 	}
-	news := newsOf(inc, *seen.cause)
+	news := newsOf(inc, seen)
 	if since := cmp.Or(inc.ChangingSince, now); news != "" && now.Sub(since) < r.grace {
 		if inc.ChangingSince = since; news == store.EventCauseChanged {
 			inc.ClearSince = cmp.Or(inc.ClearSince, now)
@@ -52,20 +56,20 @@ func next(inc store.Incident, seen sighting, r rules, now time.Time) (store.Inci
 	}
 	inc.ClearSince, inc.ChangingSince = time.Time{}, time.Time{}
 	if news != "" {
-		return changed(inc, *seen.cause, news, now)
+		return changed(inc, seen, news, now)
 	}
-	inc.Cause = withPast(&inc, *seen.cause)
+	inc.Cause = withPast(&inc, seen)
 	return followUp(inc, r, now)
 }
 
-func waiting(inc store.Incident, cause store.Cause, r rules, now time.Time) (store.Incident, []store.EventKind) {
-	if inc.Key != cause.Key {
-		inc.SnoozedUntil, inc.SnoozedBy = time.Time{}, ""
+func waiting(inc store.Incident, seen sighting, r rules, now time.Time) (store.Incident, []store.EventKind) {
+	if newsOf(inc, seen) != "" {
+		inc.AckedBy, inc.AckedAt, inc.SnoozedBy, inc.SnoozedUntil = "", time.Time{}, "", time.Time{}
 	}
-	if cause.Severity.Outranks(inc.Severity) {
-		inc.FirstSeen, inc.SnoozedUntil, inc.SnoozedBy = now, time.Time{}, ""
+	if seen.cause.Severity.Outranks(inc.Severity) {
+		inc.FirstSeen = now
 	}
-	inc.Cause = cause
+	inc.Cause = *seen.cause
 	if now.Sub(inc.FirstSeen) < r.grace || inc.Snoozed(now) || inc.Planned(now) {
 		return inc, nil
 	}
@@ -87,8 +91,8 @@ func cleared(inc store.Incident, r rules, now time.Time) (store.Incident, []stor
 }
 
 // reopened drops the acknowledgement, since whoever gave it has been told that it was over.
-func reopened(inc store.Incident, cause store.Cause, now time.Time) (store.Incident, []store.EventKind) {
-	inc.Cause = withPast(&inc, cause)
+func reopened(inc store.Incident, seen sighting, now time.Time) (store.Incident, []store.EventKind) {
+	inc.Cause = withPast(&inc, seen)
 	inc.ResolvedAt, inc.FixedBy, inc.AckedBy, inc.AckedAt, inc.NotifiedAt = time.Time{}, nil, "", time.Time{}, now
 	if inc.Flaps++; inc.Flaps <= flapsTold {
 		inc.Reminders = 0
@@ -100,35 +104,43 @@ func reopened(inc store.Incident, cause store.Cause, now time.Time) (store.Incid
 }
 
 // newsOf says how a cause differs from all that the thread has been told, if it does.
-func newsOf(inc store.Incident, cause store.Cause) store.EventKind {
-	switch {
-	case slices.Contains(inc.PastCauses, cause.Identity()):
+func newsOf(inc store.Incident, seen sighting) store.EventKind {
+	switch cause := seen.cause; {
+	case slices.Contains(inc.PastCauses, cause.Identity()) && len(seen.gained) == 0:
 		return ""
-	case cause.Key != inc.Key:
+	case cause.Key != inc.Key && !seen.renamed:
 		return store.EventCauseChanged
 	case cause.Severity.Outranks(inc.Severity):
 		return store.EventEscalated
+	case len(seen.gained) > 0:
+		return store.EventSpread
 	}
 	return ""
 }
 
 // changed starts the follow-up afresh: whoever acknowledged or snoozed had something else in mind.
-func changed(inc store.Incident, cause store.Cause, news store.EventKind, now time.Time) (store.Incident, []store.EventKind) {
+func changed(inc store.Incident, seen sighting, news store.EventKind, now time.Time) (store.Incident, []store.EventKind) {
 	events := []store.EventKind{news}
 	if inc.Snoozed(now) {
 		events = append(events, store.EventSnoozeBroken)
 	}
-	inc.Cause = withPast(&inc, cause)
+	told := len(inc.PastCauses)
+	if inc.Cause = withPast(&inc, seen); len(inc.PastCauses) == told {
+		inc.Retold++
+	}
 	inc.AckedBy, inc.AckedAt, inc.SnoozedBy, inc.SnoozedUntil = "", time.Time{}, "", time.Time{}
 	inc.NotifiedAt, inc.Reminders = now, 0
 	return inc, events
 }
 
 // withPast notes the cause that is about to be replaced, and returns its successor.
-func withPast(inc *store.Incident, cause store.Cause) store.Cause {
-	if old := inc.Identity(); old != cause.Identity() && !slices.Contains(inc.PastCauses, old) {
+func withPast(inc *store.Incident, seen sighting) store.Cause {
+	cause := *seen.cause
+	same := (cause.Key == inc.Key || seen.renamed) && cause.Severity == inc.Severity
+	if old := inc.Identity(); !same && !slices.Contains(inc.PastCauses, old) {
 		inc.PastCauses = append(slices.Clone(inc.PastCauses), old)
 	}
+	inc.PastObjects = pastObjects(*inc, cause)
 	return cause
 }
 

@@ -58,10 +58,12 @@ func (t Tracker) place(inc store.Incident, events []store.Event) (store.Incident
 	if !inc.Opened() {
 		return inc, nil
 	}
-	group, err := t.groupFor(inc)
-	if err != nil || group.ID != "" {
-		inc.Group, inc.Thread = group.ID, group.Thread
-		return inc, err
+	// A blocker that has spread would be silent in a group again.
+	if !slices.ContainsFunc(events, func(e store.Event) bool { return e.Kind == store.EventSpread }) {
+		if group, err := t.groupFor(inc); err != nil || group.ID != "" {
+			inc.Group, inc.Thread = group.ID, group.Thread
+			return inc, err
+		}
 	}
 	inc.Thread = "incident/" + store.NewID()
 	return inc, t.open(inc)
@@ -148,7 +150,7 @@ func (t Tracker) showEvidence(inc store.Incident) error {
 func (t Tracker) evidence(inc store.Incident) []store.Outgoing {
 	var replies []store.Outgoing
 	for i, message := range view.Proof(inc, !t.Config.Slack.HideLogs) {
-		key := fmt.Sprintf("%s/evidence/%d/%d", inc.Thread, len(inc.PastCauses), i)
+		key := fmt.Sprintf("%s/evidence/%d/%d", inc.Thread, len(inc.PastCauses)+inc.Retold, i)
 		replies = append(replies, store.Outgoing{Key: key, Parent: inc.Thread, Message: message})
 	}
 	return replies

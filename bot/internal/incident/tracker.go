@@ -7,6 +7,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/bot/internal/view"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -41,15 +42,16 @@ func (t Tracker) Observe(plans []store.PlannedPause) (Standing, error) {
 		return Standing{}, err
 	}
 	paired, fresh := match(t.Diagnosis, incidents, causesOf(t.Diagnosis, t.Cluster, t.Config.Incidents.MinSeverity))
+	stored := incidents
 	for _, cause := range fresh {
-		incidents = append(incidents, store.Incident{ID: store.NewID(), Cluster: t.Cluster.Name, Cause: cause, FirstSeen: t.Now})
+		incidents = append(incidents, inherit(store.Incident{ID: store.NewID(), Cluster: t.Cluster.Name, Cause: cause, FirstSeen: t.Now}, stored))
 		paired = append(paired, &cause)
 	}
 	var standing Standing
 	wentDark := false
 	for i, inc := range incidents {
 		r := t.rules(paired[i], incidents)
-		inc, events, err := t.advance(inc, paired[i], r, plans)
+		inc, events, err := t.advance(inc, t.sighting(inc, paired[i], stored), r, plans)
 		if err != nil {
 			return Standing{}, err
 		}
@@ -64,8 +66,16 @@ func (t Tracker) Observe(plans []store.PlannedPause) (Standing, error) {
 	return standing, t.relocateFixes()
 }
 
-func (t Tracker) advance(inc store.Incident, cause *store.Cause, r rules, plans []store.PlannedPause) (store.Incident, []store.EventKind, error) {
+func (t Tracker) sighting(inc store.Incident, cause *store.Cause, incidents []store.Incident) sighting {
 	seen := sighting{cause: cause, conclusive: wouldSee(t.Diagnosis, inc)}
+	if cause != nil {
+		seen.renamed, seen.gained = renames(*cause, inc), gained(*cause, inc, incidents)
+	}
+	return seen
+}
+
+func (t Tracker) advance(inc store.Incident, seen sighting, r rules, plans []store.PlannedPause) (store.Incident, []store.EventKind, error) {
+	cause, before := seen.cause, inc
 	mustMove := !inc.Resolved() && t.hiddenFrom(inc.Channel, inc.Severity)
 	if cause == nil && (inc.Resolved() || !seen.conclusive) && !mustMove {
 		return inc, nil, nil
@@ -87,7 +97,15 @@ func (t Tracker) advance(inc store.Incident, cause *store.Cause, r rules, plans 
 			return inc, nil, err
 		}
 	}
-	inc, err := t.publish(inc, t.events(inc, events))
+	told := t.events(inc, events)
+	if i := slices.Index(events, store.EventSpread); i >= 0 {
+		told[i].Summary = view.Spread(seen.gained, inc.Summary)
+	}
+	inc, err := t.publish(inc, told)
+	// The replies must prove the cause that a new edition has put in the parent, so they are edited too.
+	if err == nil && seen.renamed && inc.Edition != before.Edition && before.Opened() && inc.Group == "" {
+		err = t.showEvidence(inc)
+	}
 	return inc, events, err
 }
 
@@ -201,5 +219,5 @@ func (t Tracker) event(inc store.Incident, kind store.EventKind) store.Event {
 }
 
 func bringsEvidence(kind store.EventKind) bool {
-	return kind == store.EventOpened || kind == store.EventCauseChanged || kind == store.EventEscalated
+	return kind == store.EventOpened || kind == store.EventCauseChanged || kind == store.EventEscalated || kind == store.EventSpread
 }

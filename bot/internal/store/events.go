@@ -13,6 +13,7 @@ const (
 	EventOpened       EventKind = "opened"
 	EventCauseChanged EventKind = "cause-changed"
 	EventEscalated    EventKind = "escalated" // a warning became a blocker
+	EventSpread       EventKind = "spread"    // a blocker gained an object
 	EventResolved     EventKind = "resolved"
 	EventClosed       EventKind = "closed" // its cluster is no longer watched, so the outcome is not known
 	EventReopened     EventKind = "reopened"
@@ -46,7 +47,7 @@ type Event struct {
 	Thread  string    `json:"thread,omitempty"`
 	// SilencesBlocker marks the acknowledgement, snooze or plan of a blocker.
 	SilencesBlocker bool `json:"silencesBlocker,omitempty"`
-	// Cause keeps the evidence as it was when an incident opened, changed cause or escalated.
+	// Cause keeps the evidence as it was when an incident opened, changed cause, escalated or spread.
 	Cause *Cause `json:"cause,omitempty"`
 }
 

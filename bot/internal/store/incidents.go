@@ -25,8 +25,18 @@ type Cause struct {
 	Summary     string           `json:"summary"`
 	Finding     *triage.Finding  `json:"finding,omitempty"`
 	Unexplained []triage.Finding `json:"unexplained,omitempty"`
+	// Edition tells apart the releases that give one fault different keys.
+	Edition int `json:"edition,omitempty"`
 	// BlindSpots is what could not be read when the cause was last seen.
 	BlindSpots []triage.BlindSpot `json:"blindSpots,omitempty"`
+}
+
+// Findings returns the finding, or the unexplained blockers. A blind cause has none.
+func (c Cause) Findings() []triage.Finding {
+	if c.Finding != nil {
+		return []triage.Finding{*c.Finding}
+	}
+	return c.Unexplained
 }
 
 // Identity tells causes apart: the same fault as a warning and as a blocker are two pieces of news.
@@ -48,6 +58,10 @@ type Incident struct {
 	Cause
 	// PastCauses are the identities that it had before the present one.
 	PastCauses []string `json:"pastCauses,omitempty"`
+	// PastObjects are those that its blockers had and the present cause has not.
+	PastObjects []triage.Ref `json:"pastObjects,omitempty"`
+	// Retold counts the replies with new evidence that added nothing to PastCauses.
+	Retold int `json:"retold,omitempty"`
 	// Verdict, Version, Target and Updating are the cluster's, when the cause was last seen.
 	Verdict  triage.Verdict `json:"verdict"`
 	Version  string         `json:"version,omitempty"`

@@ -127,7 +127,10 @@ func (t Teller) holdups(up store.Upgrade, incidents []store.Incident) (holdups [
 		return !inc.Opened() || inc.Resolved() || inc.Severity != triage.Blocker || inc.Kind == store.IncidentBlind
 	})
 	for _, h := range up.Holdups {
-		if i := slices.IndexFunc(blockers, func(inc store.Incident) bool { return inc.ID == h.Incident && inc.Key == h.Cause }); i >= 0 {
+		if i := slices.IndexFunc(blockers, func(inc store.Incident) bool { return isBehind(inc, h) }); i >= 0 {
+			if inc := blockers[i]; inc.Key != h.Cause {
+				h.Cause, h.Summary = inc.Key, inc.Summary
+			}
 			h.Until, h.Thread = time.Time{}, blockers[i].Thread
 			blockers = slices.Delete(blockers, i, i+1)
 		} else if h.Until.IsZero() {
@@ -150,6 +153,12 @@ func (t Teller) holdups(up store.Upgrade, incidents []store.Incident) (holdups [
 		holdups = append(holdups, store.Holdup{Incident: inc.ID, Cause: inc.Key, Thread: inc.Thread, Summary: inc.Summary, From: from})
 	}
 	return holdups, nil
+}
+
+// isBehind reports whether an incident's cause is a holdup's. A key may change with no change of cause.
+func isBehind(inc store.Incident, h store.Holdup) bool {
+	replaced := slices.Contains(inc.PastCauses, store.Cause{Key: h.Cause, Severity: triage.Blocker}.Identity())
+	return inc.ID == h.Incident && (inc.Key == h.Cause || h.Until.IsZero() && !replaced)
 }
 
 func (t Teller) note(up store.Upgrade, kind store.EventKind, at time.Time) error {

@@ -23,7 +23,7 @@ type Cluster struct {
 // IncidentOf returns the open incident that covers a finding.
 func (c Cluster) IncidentOf(f *triage.Finding) (store.Incident, bool) {
 	for _, inc := range c.Incidents {
-		if slices.ContainsFunc(causeFindings(inc.Cause), func(other triage.Finding) bool { return other.Key == f.Key }) {
+		if slices.ContainsFunc(inc.Findings(), func(other triage.Finding) bool { return other.Key == f.Key }) {
 			return inc, true
 		}
 	}

@@ -63,7 +63,7 @@ func changeLines(p Period) (finished, changed []chat.Line) {
 		switch e.Kind {
 		case store.EventUpgradeCompleted:
 			finished = append(finished, slices.Concat(cluster, chat.Line{chat.Text(e.Summary + ", "), chat.Time(e.At)}, link))
-		case store.EventOpened, store.EventCauseChanged, store.EventEscalated, store.EventResolved, store.EventReopened,
+		case store.EventOpened, store.EventCauseChanged, store.EventEscalated, store.EventSpread, store.EventResolved, store.EventReopened,
 			store.EventUpgradeStarted, store.EventUpgradeAbandoned, store.EventUpgradeUnwatched, store.EventClosed, store.EventClusterReplaced:
 			changed = append(changed, slices.Concat(cluster, chat.Line{chat.Text(plainLine(eventLine(e)))}, link))
 		}

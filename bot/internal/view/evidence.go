@@ -24,7 +24,7 @@ const (
 
 // Proof returns the replies that prove an incident's cause and say what to do about it.
 func Proof(inc store.Incident, showLogs bool) []chat.Message {
-	findings := causeFindings(inc.Cause)
+	findings := inc.Findings()
 	proof, steps := &Document{title: "Evidence"}, &Document{title: "What to do"}
 	cluster := inc.Cluster
 	if len(inc.Members) > 0 {
@@ -44,13 +44,6 @@ func Proof(inc store.Incident, showLogs bool) []chat.Message {
 		}
 	}
 	return replies
-}
-
-func causeFindings(cause store.Cause) []triage.Finding {
-	if cause.Finding != nil {
-		return []triage.Finding{*cause.Finding}
-	}
-	return cause.Unexplained
 }
 
 func (d *Document) addEvidence(findings []triage.Finding, showLogs bool) {

@@ -91,7 +91,7 @@ func affected(inc store.Incident) string {
 
 // began is when the trouble started, which may be before the bot looked. An old fault holds up an upgrade only from its start.
 func began(inc store.Incident) time.Time {
-	findings := causeFindings(inc.Cause)
+	findings := inc.Findings()
 	if len(findings) == 0 || findings[0].Since.IsZero() || len(inc.Members) > 0 || inc.Updating && inc.UpgradeStartedAt.IsZero() {
 		return inc.FirstSeen
 	}

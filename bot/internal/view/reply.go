@@ -29,6 +29,11 @@ func IncidentReply(inc store.Incident, e store.Event, onCall []string) chat.Mess
 	return chat.New(plainLine(line), chat.Para(line...), chat.Para(mentions("On call: ", onCall...)...))
 }
 
+// Spread is the summary of a blocker's spread. It names the new objects, since the blocker's own may only count them.
+func Spread(gained []triage.Ref, summary string) string {
+	return "now on " + objects(gained, 3) + ". " + summary
+}
+
 // eventLine says what happened in words that suit a thread, a history and a report alike.
 func eventLine(e store.Event) chat.Line {
 	about := func(label string) chat.Line {
@@ -52,6 +57,8 @@ func eventLine(e store.Event) chat.Line {
 		return about("🔁 The cause has changed")
 	case store.EventEscalated:
 		return about("🔴 Now a blocker")
+	case store.EventSpread:
+		return about("🔴 It has spread")
 	case store.EventResolved:
 		return about("✅ Resolved")
 	case store.EventClosed:

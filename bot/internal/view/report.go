@@ -98,7 +98,7 @@ func (m *markdown) timeline(p Past, audit []store.AuditRecord) {
 	for _, e := range entries {
 		m.paragraph("**"+e.at.UTC().Format(reportTime)+"** ", plainLine(e.line))
 		if e.cause != nil {
-			m.cause(causeFindings(*e.cause), e.cause.BlindSpots, false)
+			m.cause(e.cause.Findings(), e.cause.BlindSpots, false)
 		}
 	}
 }
