@@ -26,6 +26,7 @@ require (
 	k8s.io/api v0.36.2
 	k8s.io/apimachinery v0.36.2
 	k8s.io/client-go v0.36.2
+	k8s.io/component-helpers v0.36.2
 	k8s.io/klog/v2 v2.140.0
 	modernc.org/sqlite v1.64.0
 	mvdan.cc/sh/v3 v3.12.0

@@ -38,6 +38,9 @@ func All() []*triage.Playbook {
 		zeroRevision,
 		writeRejected,
 		webhookFails,
+		requestDenied,
+		operatorConfig,
+		failingObject,
 		staticPodFails,
 		installerFails,
 		etcdMember,
@@ -52,6 +55,7 @@ func All() []*triage.Playbook {
 		removedAPI,
 
 		// What is left.
+		outsideService,
 		operatorDependency,
 		stalled,
 	}

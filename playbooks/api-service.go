@@ -28,7 +28,9 @@ Bring back the pods behind its Service, or remove the APIService if its owner is
 	Reads: []triage.Readable{triage.APIServices, triage.EndpointSlices, triage.Pods},
 	Ahead: []triage.EarlyRead{triage.APIServices.Early("", "")},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		complaints := lists.Filter(symptom.Faults(c), func(s triage.Symptom) bool { return wording.APIMissing.In(symptom.Text(s)) })
+		complaints := lists.Filter(c.OperatorParts(), func(s triage.Symptom) bool {
+			return s.Overdue && symptom.IsFault(s) && wording.APIMissing.In(symptom.Text(s))
+		})
 		if len(complaints) == 0 && !c.Deep() {
 			return nil
 		}
@@ -58,7 +60,10 @@ func unanswered(c *triage.Cluster, service *triage.APIService) bool {
 func reportAPIService(c *triage.Cluster, group []*triage.APIService, complaints []triage.Symptom) triage.Finding {
 	f := finding.About(triage.Warning, lists.Map(group, func(service *triage.APIService) triage.Ref { return triage.APIServices.Ref("", service.Name) })...)
 	available, backend := meta.FindStatusCondition(group[0].Status.Conditions, "Available"), group[0].Spec.Service
-	f.Since = available.LastTransitionTime.Time
+	f.Key, f.Since = backend.Namespace+"/"+backend.Name, available.LastTransitionTime.Time
+	if unanswered(c, group[0]) {
+		f.Key = "unanswered"
+	}
 	f.Summary = fmt.Sprintf("%s %s been unavailable%s (%s).", sentence.Naming("APIService", f.Objects()), sentence.Plural(len(group), "has", "have"), sentence.Lasting(c, f.Since), available.Reason)
 	f.Evidence = []triage.Evidence{{Object: f.Subject, Field: "status.conditions[Available]", Value: "False: " + available.Message, Since: f.Since}}
 	for _, s := range complaints {
@@ -66,7 +71,8 @@ func reportAPIService(c *triage.Cluster, group []*triage.APIService, complaints 
 			_, apiGroup, _ := strings.Cut(service.Name, ".")
 			return apiGroup != "" && strings.Contains(s.Message, apiGroup)
 		}) {
-			f.Severity, f.Explains, f.Evidence = triage.Blocker, append(f.Explains, s.Subject), append(f.Evidence, s.Evidence())
+			f.Severity, f.Evidence = triage.Blocker, append(f.Evidence, s.Evidence())
+			symptom.Explain(&f, c, s)
 		}
 	}
 	f.NextSteps = []triage.NextStep{{

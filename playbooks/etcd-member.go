@@ -29,7 +29,8 @@ Read the member's log. Replacing a member is for a person, after a backup, and u
 				continue
 			}
 			f := finding.About(triage.Blocker, lists.Map(members, etcd.Pod)...)
-			f.Since, f.Explains, f.Evidence = s.Since, []triage.Ref{s.Subject}, []triage.Evidence{s.Evidence()}
+			f.Key, f.Since, f.Evidence = "etcd", s.Since, []triage.Evidence{s.Evidence()}
+			symptom.ExplainPods(&f, c, etcd.Operator, members...)
 			f.CausedBy = append(f.Objects(), etcd.Kind.Ref("", "cluster"))
 			f.Summary = fmt.Sprintf("The etcd member on %s has been unhealthy%s.", sentence.List(members), sentence.Lasting(c, s.Since))
 			if up := wording.MembersUp.First(s.Message); up != "" {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
-	"github.com/upgradebot/upgradebot/playbooks/internal/staticpod"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
@@ -21,15 +21,17 @@ A young condition is no finding.
 
 Compare with the disks' latency now. In some 4.10 builds the condition never clears once set, and a fixed build is the cure.`,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		troubles := staticpod.Operands[0].Symptoms(c)
-		i := slices.IndexFunc(troubles, func(s triage.Symptom) bool { return symptom.IsFault(s) && wording.SlowFsync.In(s.Message) })
+		parts := c.OperatorParts()
+		i := slices.IndexFunc(parts, func(s triage.Symptom) bool {
+			return s.Subject == refs.Operator("etcd") && s.Overdue && symptom.IsFault(s) && wording.SlowFsync.In(s.Message)
+		})
 		if i < 0 {
 			return nil
 		}
-		s := troubles[i]
+		s := parts[i]
 		seconds, _ := strconv.ParseFloat(wording.SlowFsync.First(s.Message), 64)
 		return []triage.Finding{{
-			Severity: triage.Blocker, Subject: s.Subject, Since: s.Since, Evidence: []triage.Evidence{s.Evidence()},
+			Severity: triage.Blocker, Subject: s.Subject, Since: s.Since, Evidence: []triage.Evidence{s.Evidence()}, ExplainsParts: []triage.Symptom{s},
 			Summary: fmt.Sprintf("The etcd operator has been degraded%s by its fsync check, which saw a disk take %.1f s.", sentence.Lasting(c, s.Since), seconds),
 			NextSteps: []triage.NextStep{
 				{Text: "Compare with etcd_disk_wal_fsync_duration_seconds now. It should be under 10 ms at the 99th percentile."},

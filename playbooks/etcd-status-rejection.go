@@ -55,7 +55,8 @@ func deadlock(c *triage.Cluster, operand staticpod.Operand, operator *triage.Sta
 	}
 	ref, nodes := operand.Kind.Ref("", "cluster"), lists.Map(zeros, func(e triage.StaticPodNode) string { return e.NodeName })
 	f := finding.About(triage.Blocker, ref)
-	f.Key, f.Explains = operand.Operator, []triage.Ref{refs.Operator(operand.Operator)}
+	f.Key = operand.Operator
+	symptom.ExplainPods(&f, c, operand.Operator, nodes...)
 	f.Summary = fmt.Sprintf("The API server rejects the %s operator's typed status updates: %s holds an explicit currentRevision: 0 for %s, which cannot be unset once set.",
 		operand.Operator, ref, sentence.List(nodes))
 	if slices.ContainsFunc(entries, staticpod.HasRevision) {

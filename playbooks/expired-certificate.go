@@ -3,12 +3,13 @@ package playbooks
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/admission"
-	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
-	"github.com/upgradebot/upgradebot/playbooks/internal/operatorerror"
-	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
+	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
+	"github.com/upgradebot/upgradebot/playbooks/internal/walk"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -18,54 +19,53 @@ var expiredCertificate = &triage.Playbook{
 	Title: "A serving certificate has expired",
 	Doc: `Fires when operators have been failing for longer than their patience on an expired certificate. Those that fail on routes share one cause, the ingress certificate, and are one finding. A certificate that is not valid yet is put down to a clock.
 
-A certificate that is only untrusted is no finding, and a webhook's belongs to the webhook's playbook.
+A certificate that is only untrusted, or is a webhook's, has another playbook.
 
 Replace the certificate. One that the cluster's own service CA issued is made anew when its Secret is deleted.`,
+	Reads: walk.Reads,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		var complaints []operatorerror.Error
-		for _, s := range symptom.Faults(c) {
-			if lines := wording.Expired.Lines(s.Message); len(lines) > 0 && admission.WebhookIn(lines[0]) == "" {
-				evidence := s.Evidence()
-				evidence.Value = lines[0]
-				complaints = append(complaints, operatorerror.Error{Stops: s, Evidence: evidence})
+		return walk.Report(c, walk.Causes(c, walk.Expired), expiredServer, func(f *triage.Finding, group []walk.Cause) {
+			wordExpiry(f, group)
+			if f.Subject != f.Chain[0].Object {
+				f.AlsoAffects, f.Chain = nil, slices.Insert(slices.Clone(f.Chain), 0, triage.Link{Object: f.Subject, Link: triage.Named})
+				walk.Attribute(f, c, "spec.defaultCertificate")
 			}
-		}
-		return lists.Map(lists.GroupBy(complaints, expiredServer), reportExpiry)
+		})
 	},
 }
 
-const routes = "the cluster's routes"
+const routes = "routes"
 
-func expiredServer(k operatorerror.Error) string {
-	host := wording.CalledHost.First(k.Text())
-	if strings.Contains(host, ".apps.") || k.Stops.Subject.Name == "ingress" || strings.Contains(k.Text(), "RouterCerts") {
+func expiredServer(k walk.Cause) string {
+	if k.Error.OnRoute() || k.Part.Subject.Name == "ingress" || k.Row != nil && len(k.Row.Settings) > 0 {
 		return routes
 	}
-	return cmp.Or(host, "a server that "+k.Stops.Subject.Name+" calls")
+	return cmp.Or(k.Error.Host, k.Part.Subject.Name)
 }
 
-func reportExpiry(group []operatorerror.Error) triage.Finding {
-	server := expiredServer(group[0])
-	f := operatorerror.Finding(group[0].Stops.Subject, group)
-	expired := "has expired"
-	if at := wording.ExpiredAt.First(group[0].Text()); at != "" {
-		expired = "expired at " + at
+func wordExpiry(f *triage.Finding, group []walk.Cause) {
+	e, stopped := group[0].Error, walk.Operators(group)
+	server := cmp.Or(e.Host, "a server that "+group[0].Part.Subject.Name+" calls")
+	if f.Key == routes {
+		server = "the cluster's routes"
 	}
-	f.Summary = fmt.Sprintf("The serving certificate of %s %s, which stops %s.", server, expired, operatorerror.Operators(group))
-	f.NextSteps = []triage.NextStep{{Text: "Replace that certificate. If the service CA issued it, delete its Secret and restart its pods."}}
-	if wording.NotYetValid.In(group[0].Text()) {
-		f.Summary = fmt.Sprintf("The serving certificate of %s is not valid yet, which stops %s. A clock is probably wrong.", server, operatorerror.Operators(group))
-		f.NextSteps = []triage.NextStep{{Text: "Compare the clocks of the nodes with the time in the error, and check chrony on each."}}
-	} else if namespace, name, ok := strings.Cut(wording.LapsedOperator.First(group[0].Text()), "/"); ok {
-		f.Subject = triage.Ref{Kind: "Secret", Namespace: namespace, Name: name + "-service-cert"}
-		f.Summary = fmt.Sprintf("The serving certificate of %s is no longer valid, which stops %s.", name, operatorerror.Operators(group))
+	expired := "has expired"
+	if e.Name != "" {
+		expired = "expired at " + e.Name
+	}
+	f.Summary = fmt.Sprintf("The serving certificate of %s %s, which stops %s.", server, expired, stopped)
+	f.NextSteps = []triage.NextStep{{Text: e.Advice()}}
+	if e.Is(errtext.NotYetValid) {
+		f.Summary = fmt.Sprintf("The serving certificate of %s is not valid yet, which stops %s. A clock is probably wrong.", server, stopped)
+	} else if namespace, name, ok := strings.Cut(wording.LapsedOperator.First(e.Context), "/"); ok {
+		f.Subject = kinds.Secret.Ref(namespace, name+"-service-cert")
+		f.Summary = e.After(fmt.Sprintf("The serving certificate of %s is no longer valid, which stops %s", name, stopped)) + "."
 		f.NextSteps = []triage.NextStep{{Text: "Delete the Secret, and OLM issues a new certificate. Then restart the pods that serve it.", Command: f.Subject.OC("describe")}}
-	} else if server == routes {
-		f.Subject = triage.Ref{Kind: "IngressController", Namespace: "openshift-ingress-operator", Name: "default"}
+	} else if f.Key == routes {
+		f.Subject = refs.DefaultIngress
 		f.NextSteps = []triage.NextStep{{
 			Text:    "Renew the certificate in the Secret that spec.defaultCertificate names, in openshift-ingress.",
 			Command: f.Subject.OC("get", "-o", "jsonpath={.spec.defaultCertificate.name}"),
 		}}
 	}
-	return f
 }

@@ -11,6 +11,6 @@ func TestExpiredCertificate(t *testing.T) {
 	run(t,
 		kase{"on the routes", named("expired-certificate").Degraded("console", "RouteHealth_FailedGet", expired, hour),
 			one(triage.Stuck, "blocker expired-certificate IngressController/openshift-ingress-operator/default").explaining("ClusterOperator/console", "ClusterOperator/authentication")},
-		kase{"only untrusted", healthy().Degraded("insights", "UploadFailed", "x509: certificate signed by unknown authority", hour), one(triage.Degraded, "blocker unexplained ClusterOperator/insights")},
+		kase{"only untrusted", healthy().Degraded("insights", "UploadFailed", "x509: certificate signed by unknown authority", hour), one(triage.Degraded, "blocker failing-object ClusterOperator/insights", "does not trust").without("expired")},
 	)
 }

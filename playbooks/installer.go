@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/imagepull"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
@@ -40,7 +41,7 @@ Read the installer's errors. Only one master installs at a time, so the others w
 			}
 			f.Severity, f.Key = triage.Blocker, operand.Operator
 			f.Evidence = append(f.Evidence, lists.Map(lists.Filter(troubles, symptom.IsFault), triage.Symptom.Evidence)...)
-			f.Explains = []triage.Ref{refs.Operator(operand.Operator)}
+			symptom.ExplainPods(&f, c, operand.Operator)
 			f.CausedBy = append(f.CausedBy, operand.StatusAsCause(c)...)
 			return []triage.Finding{f}
 		})...)
@@ -81,7 +82,13 @@ func failedInstall(c *triage.Cluster, operand staticpod.Operand, troubles []tria
 			Object: operand.Kind.Ref("", "cluster"), Field: "status.nodeStatuses[" + entry.NodeName + "].lastFailedRevisionErrors",
 			Value: strings.Join(entry.LastFailedRevisionErrors, "\n"), Log: true,
 		}}
-		f.NextSteps = []triage.NextStep{{Text: "Read the installer's log.", Command: f.Subject.OC("logs")}}
+		f.NextSteps = []triage.NextStep{{Text: "The last lines of the installer's log say at which step it fails.", Command: f.Subject.OC("logs")}}
+		if e := errtext.ReadLog(c, errtext.LastLine(strings.Split(f.Evidence[0].Value, "\n"))); e.Clause != "" {
+			f.Summary += " " + e.After("It stops with") + "."
+			if e.Kind != nil {
+				f.NextSteps[0].Text = e.Advice()
+			}
+		}
 		return f, true
 	}
 	return triage.Finding{}, false

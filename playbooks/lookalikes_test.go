@@ -97,7 +97,7 @@ func TestCausesBesideADecoy(t *testing.T) {
 			waitingOn("authentication").Degraded("authentication", "OAuthServerConfigObservation_Error",
 				"OAuthServerConfigObservationDegraded: failed to apply IDP sso config: dial tcp 192.0.2.7:443: connect: connection refused", 2*hour).
 				Deployment("openshift-ingress", "router-staging", scenario.Unschedulable("0/6 nodes are available: 6 node(s) didn't match Pod's node affinity/selector.", 30*day)),
-			one(triage.Stuck, "blocker unexplained ClusterOperator/authentication", "IDP sso")},
+			one(triage.Stuck, "blocker operator-config OAuth/cluster", "IDP sso", "192.0.2.7:443")},
 		kase{"a dead webhook refuses evictions, beside a shut budget over other pods",
 			controllerLog(onlyWorkersLeft().Draining("worker-0", 2*hour), `E0612 drain_controller.go:152] node worker-0: error when evicting pods/"bus-kafka-0" -n "kafka": Internal error occurred: `+
 				`failed calling webhook "drain-cleaner.example.com": no endpoints available for service "drain-cleaner"`).

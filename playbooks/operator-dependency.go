@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
-	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
+	"github.com/upgradebot/upgradebot/playbooks/internal/walk"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -20,50 +22,59 @@ var operatorDependency = &triage.Playbook{
 Two operators that are merely degraded at the same time are not linked.
 
 Mend the operator that the others rely on.`,
-	When: triage.LastResort,
+	Reads: walk.Reads,
+	When:  triage.LastResort,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		dependents := lists.Filter(c.Unexplained(), func(s triage.Symptom) bool { return reliedOn(c, s) != "" })
-		return lists.Map(lists.GroupBy(dependents, func(s triage.Symptom) string { return reliedOn(c, s) }), func(group []triage.Symptom) triage.Finding {
-			return reportDependency(c, reliedOn(c, group[0]), group)
+		dependents := lists.Filter(walk.Unexplained(c, walk.Dependency), func(k walk.Cause) bool { return reliedOn(c, k) != k.Part.Subject.Name })
+		return lists.Map(lists.GroupBy(dependents, func(k walk.Cause) string { return reliedOn(c, k) }), func(group []walk.Cause) triage.Finding {
+			return reportDependency(c, reliedOn(c, group[0]), lists.Map(group, func(k walk.Cause) triage.Symptom { return k.Part.Symptom }))
 		})
 	},
 }
 
-// reliedOn returns the failing operator at the start of the chain that a symptom points to, or "".
-func reliedOn(c *triage.Cluster, s triage.Symptom) string {
-	if s.Subject.Kind != triage.Operators.Kind || !symptom.IsFault(s) {
-		return ""
-	}
-	for _, need := range wording.Needs {
-		if need.Operator == s.Subject.Name {
-			// An operator relies only on those before it, which keeps the chain from looping.
-			break
+// reliedOn returns the failing operator at the start of a chain of them. In a circle, that is the first by name.
+func reliedOn(c *triage.Cluster, k walk.Cause) string {
+	path := []string{k.Part.Subject.Name}
+	for {
+		name := k.Object().Name
+		if i := slices.Index(path, name); i >= 0 {
+			return slices.Min(path[i:])
 		}
-		if own := lists.Filter(symptom.Of(c, need.Operator), symptom.IsFault); len(own) > 0 && need.In(symptom.Text(s)) {
-			if further := reliedOn(c, own[0]); further != "" {
-				return further
-			}
-			return need.Operator
+		own := causesOfOperator(c, name)
+		if len(own) == 0 || slices.ContainsFunc(own, func(k walk.Cause) bool { return k.Sort != walk.Dependency }) {
+			return name
+		}
+		path, k = append(path, name), own[0]
+	}
+}
+
+func causesOfOperator(c *triage.Cluster, name string) (causes []walk.Cause) {
+	for _, part := range c.OperatorParts() {
+		if part.Subject == refs.Operator(name) {
+			causes = append(causes, walk.CausesOf(c, part)...)
 		}
 	}
-	return ""
+	return causes
 }
 
 func reportDependency(c *triage.Cluster, name string, dependents []triage.Symptom) triage.Finding {
 	own := lists.Filter(symptom.Of(c, name), symptom.IsFault)[0]
 	names := lists.Distinct(lists.Map(dependents, func(s triage.Symptom) string { return s.Subject.Name }))
 	f := finding.About(triage.Note, own.Subject)
-	f.Since, f.Explains, f.CausedBy = own.Since, lists.Map(dependents, symptom.Subject), []triage.Ref{own.Subject}
+	f.Since, f.CausedBy = own.Since, []triage.Ref{own.Subject}
 	f.Summary = fmt.Sprintf("The %s operator is %s, and %s %s because of it.", name, own.Trouble, sentence.List(names), sentence.Plural(len(names), "fails", "fail"))
 	f.Evidence = append([]triage.Evidence{own.Evidence()}, lists.Map(lists.First(dependents, finding.MostEvidence), triage.Symptom.Evidence)...)
+	unexplained := lists.Filter(c.Unexplained(), func(s triage.Symptom) bool { return s.Subject == own.Subject })
+	outside := slices.ContainsFunc(walk.Unexplained(c, walk.Outside), func(k walk.Cause) bool { return k.Part.Subject == own.Subject })
 	switch {
-	case slices.ContainsFunc(c.Unexplained(), func(s triage.Symptom) bool { return s.Subject == own.Subject }):
-		f.Severity, f.CausedBy = triage.Blocker, nil
-		f.Details = []string{"Why is not known. It says: " + sentence.Quote(own.Message)}
+	case len(unexplained) > 0 && !outside:
+		f.Severity = triage.Blocker
+		f.Details = []string{"Why is not known. It says: " + errtext.Read(unexplained[0].Message).Context}
 		f.NextSteps = []triage.NextStep{{Text: "Start with that operator.", Command: own.Subject.OC("describe")}}
 	case !own.Overdue:
 		// A young fault excuses no dependent that failed long before it.
-		f.Explains = lists.Map(lists.Filter(dependents, func(s triage.Symptom) bool { return !s.Since.Before(own.Since.Add(-symptom.NoticeLag)) }), symptom.Subject)
+		dependents = lists.Filter(dependents, func(s triage.Symptom) bool { return !s.Since.Before(own.Since.Add(-symptom.NoticeLag)) })
 	}
+	symptom.Explain(&f, c, dependents...)
 	return f
 }

@@ -27,7 +27,7 @@ func TestOperatorPod(t *testing.T) {
 			one(triage.Stuck, root, "SCC vendor-agent").offering("evict-pod disruptive")},
 		kase{"no SCC at all", registry().PodsRefused(namespace, "image-registry", "pods is forbidden: unable to validate against any security context constraint", hour), one(triage.Stuck, root, "cannot create its pods")},
 		kase{"one registry fails two operators", registry(denied).Degraded("console", "DeploymentSync", "no replicas", hour).Deployment("openshift-console", "console", scenario.On("master-0", denied)),
-			one(triage.Stuck, "blocker operator-pod Deployment/openshift-console/console", "refuses the cluster's credentials").explaining("ClusterOperator/console", "ClusterOperator/image-registry")},
+			one(triage.Stuck, root, "refuses the cluster's credentials", "openshift-console/console").explaining("ClusterOperator/console", "ClusterOperator/image-registry")},
 		kase{"RolloutHung with every node Ready", waitingOn("network").Degraded("network", "RolloutHung", hung, hour).DaemonSet("openshift-multus", "multus", scenario.On("master-0"), scenario.On("worker-1", scenario.Crashing("bad config", hour))),
 			one(triage.Stuck, "blocker operator-pod Pod/openshift-multus/multus-1", "on worker-1")},
 		kase{"a pod that the operator does not name", healthy().Degraded("network", "RolloutHung", hung, hour).DaemonSet("openshift-multus", "metrics", scenario.On("worker-1", scenario.Crashing("x", hour))),

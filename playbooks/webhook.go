@@ -8,10 +8,12 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/admission"
+	"github.com/upgradebot/upgradebot/playbooks/internal/change"
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
-	"github.com/upgradebot/upgradebot/playbooks/internal/operatorerror"
-	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
+	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/walk"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -23,12 +25,10 @@ var webhookFails = &triage.Playbook{
 A call that fails for a minute while the webhook's pod moves is no finding.
 
 Bring the webhook's pods back, or exempt the platform's namespaces from it. Remove a configuration only if its owner is gone.`,
-	Reads: slices.Concat(operatorerror.Reads, []triage.Readable{triage.ValidatingWebhooks, triage.MutatingWebhooks, triage.EndpointSlices}),
+	Reads: slices.Concat(walk.Reads, []triage.Readable{triage.ValidatingWebhooks, triage.MutatingWebhooks, triage.EndpointSlices}),
 	Ahead: []triage.EarlyRead{triage.ValidatingWebhooks.Early("", ""), triage.MutatingWebhooks.Early("", "")},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		complaints := operatorerror.Find(c, func(text string) bool { return admission.WebhookIn(text) != "" })
-		groups := lists.GroupBy(complaints, func(k operatorerror.Error) string { return admission.WebhookIn(k.Text()) })
-		findings := lists.Map(groups, func(group []operatorerror.Error) triage.Finding { return reportWebhook(c, group) })
+		findings := walk.Report(c, walk.Causes(c, walk.Webhook), func(k walk.Cause) string { return k.Error.Name }, func(f *triage.Finding, group []walk.Cause) { wordWebhook(f, c, group) })
 		if c.Deep() {
 			findings = append(findings, deadWebhooks(c, findings)...)
 		}
@@ -36,27 +36,29 @@ Bring the webhook's pods back, or exempt the platform's namespaces from it. Remo
 	},
 }
 
-func reportWebhook(c *triage.Cluster, group []operatorerror.Error) triage.Finding {
-	name, denies := admission.WebhookIn(group[0].Text()), !wording.WebhookDown.In(group[0].Text())
-	f := operatorerror.Finding(group[0].Stops.Subject, group)
-	f.Key = name
-	who := strings.Replace(operatorerror.Operators(group), "t", "T", 1)
-	f.Summary = fmt.Sprintf("%s cannot call the webhook %s.", who, name)
-	advice := "Bring back the pods behind the webhook. If its owner was uninstalled, remove the configuration."
-	if denies {
-		f.Summary = fmt.Sprintf("The webhook %s denies what %s must write.", name, operatorerror.Operators(group))
-		advice = "Exempt the platform's objects and the openshift-* namespaces from that policy."
+func wordWebhook(f *triage.Finding, c *triage.Cluster, group []walk.Cause) {
+	e := group[0].Error
+	f.Summary = sentence.Capital(walk.Operators(group)) + " " + e.Problem() + "."
+	if e.Is(errtext.WebhookDenied) {
+		f.Summary = fmt.Sprintf("The webhook %s denies what %s must write.", e.Name, walk.Operators(group))
 	}
-	f.NextSteps = []triage.NextStep{{Text: advice, Command: "oc get validatingwebhookconfigurations,mutatingwebhookconfigurations"}}
-	h, found := admission.WebhookNamed(c, name)
+	f.NextSteps = []triage.NextStep{{Text: e.Advice(), Command: "oc get validatingwebhookconfigurations,mutatingwebhookconfigurations"}}
+	if why := e.Beneath(); why.Clause != "" {
+		f.Summary = why.After(strings.TrimSuffix(f.Summary, ".")) + "."
+		if e.Is(errtext.WebhookDown) && why.Class() == errtext.Certificate {
+			f.NextSteps[0].Text = "Renew the webhook's serving certificate, and make its configuration's caBundle match it."
+		}
+	}
+	h, found := admission.WebhookNamed(c, e.Name)
 	if !found {
-		return f
+		return
 	}
-	f.Subject, f.NextSteps[0].Command = h.Configuration, h.Configuration.OC("describe")
-	if !denies && h.Service != nil {
-		admission.FollowService(&f, c, h.Service.Namespace, h.Service.Name)
+	f.Subject, f.AlsoAffects, f.NextSteps[0].Command = h.Configuration, nil, h.Configuration.OC("describe")
+	f.Chain = slices.Insert(slices.Clone(f.Chain), 0, triage.Link{Object: h.Configuration, Link: triage.Named})
+	if e.Is(errtext.WebhookDown) && h.Service != nil {
+		admission.FollowService(f, c, h.Service.Namespace, h.Service.Name)
 	}
-	return f
+	change.Attribute(f, h.Object)
 }
 
 // updatedGroups are the API groups that every update writes to.
@@ -82,6 +84,7 @@ func deadWebhooks(c *triage.Cluster, reported []triage.Finding) []triage.Finding
 		f.Summary = fmt.Sprintf("The webhook %s fails closed on resources that an update writes, and nothing answers for it.", h.Name)
 		f.NextSteps = []triage.NextStep{{Text: "Bring back its pods, or remove the configuration if its owner is gone.", Command: h.Configuration.OC("describe")}}
 		admission.FollowService(&f, c, h.Service.Namespace, h.Service.Name)
+		change.Attribute(&f, h.Object)
 		return f
 	})
 }

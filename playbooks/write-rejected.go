@@ -1,14 +1,14 @@
 package playbooks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
-	"github.com/upgradebot/upgradebot/playbooks/internal/operatorerror"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
+	"github.com/upgradebot/upgradebot/playbooks/internal/walk"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -21,46 +21,36 @@ var writeRejected = &triage.Playbook{
 A rejection in its first minutes is no finding: an operator and its CRD are not updated in the same instant.
 
 Compare the object with its schema. The mismatch is either a local change or a fault of the release.`,
-	Reads: operatorerror.Reads,
+	Reads: walk.Reads,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		complaints := operatorerror.Find(c, func(text string) bool {
-			_, rejected := wording.Rejected(text)
-			return rejected
-		})
-		groups := lists.GroupBy(complaints, func(k operatorerror.Error) triage.Ref {
-			rejection, _ := wording.Rejected(k.Text())
-			return triage.Ref{Kind: rejection.Kind, Name: rejection.Name}
-		})
-		findings := lists.Map(groups, reportRejection)
-		if !slices.ContainsFunc(complaints, func(k operatorerror.Error) bool { return k.Stops.Subject == triage.VersionRef }) {
+		causes := walk.Causes(c, walk.Invalid)
+		findings := walk.Report(c, causes, func(k walk.Cause) string { return k.Object().String() }, wordRejection)
+		if !slices.ContainsFunc(causes, func(k walk.Cause) bool { return k.Part.Subject == triage.VersionRef }) {
 			findings = append(findings, rejectedManifest(c)...)
 		}
 		return findings
 	},
 }
 
-func reportRejection(group []operatorerror.Error) triage.Finding {
-	rejection, _ := wording.Rejected(group[0].Text())
-	f := operatorerror.Finding(triage.Ref{Kind: rejection.Kind, Name: rejection.Name}, group)
-	if manifest, _ := wording.Unapplied(group[0].Stops.Message); manifest.Name == rejection.Name {
+func wordRejection(f *triage.Finding, group []walk.Cause) {
+	lead := group[0]
+	if manifest, _ := wording.Unapplied(lead.Part.Message); manifest.Name == f.Subject.Name {
 		f.Subject.Namespace = manifest.Namespace
 	}
-	f.Key, f.CausedBy = f.Subject.String(), []triage.Ref{f.Subject}
+	f.CausedBy = []triage.Ref{f.Subject}
 	what := "write"
-	if wording.ZeroRejected.In(group[0].Text()) {
+	if wording.ZeroRejected.In(lead.Evidence[0].Value) {
 		what = "typed status update"
-	} else if strings.HasPrefix(rejection.Why, "status.") {
+	} else if strings.HasPrefix(lead.Error.Name, "status.") {
 		what = "status write"
 		f.Details = []string{"That object's status is stale while this lasts."}
 	}
-	field, _, _ := strings.Cut(rejection.Why, ":")
-	f.Summary = fmt.Sprintf("The API server rejects the %s of %s to %s %s (%s: %s).",
-		what, operatorerror.Operators(group), rejection.Kind, rejection.Name, triage.Clip(field, 120), wording.Invalidity.First(rejection.Why))
+	_, why, _ := strings.Cut(lead.Error.Clause, "is invalid: ")
+	f.Summary = fmt.Sprintf("The API server rejects the %s of %s to %s %s: %s.", what, walk.Operators(group), f.Subject.Kind, f.Subject.Path(), cmp.Or(strings.TrimPrefix(why, "["), lead.Error.Name))
 	f.NextSteps = []triage.NextStep{
-		{Text: "Compare the object with the fields in the error. Undo any local change to it or to its CRD.", Command: f.Subject.OC("get", "-o", "yaml", "--show-managed-fields")},
+		{Text: lead.Error.Advice(), Command: f.Subject.OC("get", "-o", "yaml", "--show-managed-fields")},
 		{Text: "If nothing was changed, the operator and the schema disagree in this release: report it with a must-gather."},
 	}
-	return f
 }
 
 // rejectedManifest reports the manifest that the cluster-version operator cannot apply, where its log was no help.

@@ -33,7 +33,7 @@ var (
 	unionLine = regexp.MustCompile(`^(?:[\w-]*(?:Degraded|Available|Progressing): )+`)
 	suffix    = regexp.MustCompile(`(?:Degraded|Available|Progressing): `)
 	// listed starts each part of monitoring's list of tasks, and of ingress's and DNS's lists of conditions.
-	listed = regexp.MustCompile(`(?:^|, |state: )(Updating[A-Z]\w+): |(?:^|, |: )([A-Z]\w+)=(?:False|True|Unknown) \(`)
+	listed = regexp.MustCompile(`(?:^|, |\n|Error: )(Updating[A-Z]\w+|updating [\w -]+): |(?:^|, |: )([A-Z]\w+)=(?:False|True|Unknown) \(`)
 )
 
 func split(s Symptom) []Symptom {

@@ -80,6 +80,7 @@ func (c *Cluster) rank(findings []Finding, symptoms []Symptom) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
 			trueFirst(a.Severity.Outranks(b.Severity), b.Severity.Outranks(a.Severity)),
+			trueFirst(!onlyWaits(&a, symptoms), !onlyWaits(&b, symptoms)),
 			trueFirst(holdsVersion(&a), holdsVersion(&b)),
 			trueFirst(a.Blocks != "", b.Blocks != ""),
 		)

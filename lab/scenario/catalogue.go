@@ -107,6 +107,29 @@ func All() []Scenario {
 			return c.Webhook("policy-guard", "validate.policy.example.com", "policy", "guard").Degraded("monitoring", "UpdatingPrometheusFailed",
 				`updating StatefulSet failed: Internal error occurred: failed calling webhook "validate.policy.example.com": no endpoints available for service "guard"`, long)
 		})),
+		stuck("request-denied", triage.Ref{Kind: "ResourceQuota", Namespace: "openshift-console", Name: "team-default"}, waitingOn("console", func(c *Cluster) *Cluster {
+			return c.PodsRefused("openshift-console", "console", `pods "console-7c9d8b6f54-x2x7z" is forbidden: exceeded quota: team-default, requested: pods=1, used: pods=2, limited: pods=2`, long)
+		})),
+		stuck("operator-config", triage.ConfigMaps.Ref("openshift-monitoring", "cluster-monitoring-config"), waitingOn("monitoring", func(c *Cluster) *Cluster {
+			c.AddYAML(triage.ConfigMaps.Resource, `
+metadata:
+  namespace: openshift-monitoring
+  name: cluster-monitoring-config
+  annotations: {argocd.argoproj.io/tracking-id: "platform:/ConfigMap:openshift-monitoring/cluster-monitoring-config"}
+data: {config.yaml: "grafana: {}"}`)
+			config := c.find(triage.ConfigMaps.Resource, "openshift-monitoring", "cluster-monitoring-config")
+			config.Owned = []Ownership{{Manager: "argocd-controller", Path: []string{"data", "config.yaml"}, At: c.Ago(long + 4*time.Minute).Time}}
+			return c.Degraded("monitoring", "InvalidConfiguration", `failed to parse data at key "config.yaml": error unmarshaling JSON: while decoding JSON: json: unknown field "grafana"`, long)
+		})),
+		stuck("failing-object", credentialsRequests.Ref("openshift-cloud-credential-operator", "efs-driver"), waitingOn("cloud-credential", func(c *Cluster) *Cluster {
+			return c.Degraded("cloud-credential", "CredentialsFailing", "1 of 7 credentials requests are failing to sync.", long).AddYAML(credentialsRequests, `
+metadata: {namespace: openshift-cloud-credential-operator, name: efs-driver}
+spec: {secretRef: {namespace: openshift-cluster-csi-drivers, name: efs-cloud-credentials}}
+status: {conditions: [{type: CredentialsProvisionFailure, status: "True", lastTransitionTime: %q, message: "failed to grant creds: AccessDenied: iam:CreateUser is not allowed"}]}`, c.stamp(long))
+		})),
+		stuck("outside-service", operator("storage"), waitingOn("storage", func(c *Cluster) *Cluster {
+			return c.Degraded("storage", "ConfigSync_SyncError", `ConfigSyncDegraded: Get "https://cloud.example.com:13000/": dial tcp: lookup cloud.example.com on 192.0.2.2:53: no such host`, long)
+		})),
 		stuck("static-pod", triage.Pods.Ref("openshift-kube-scheduler", "openshift-kube-scheduler-master-1"), waitingOn("kube-scheduler", func(c *Cluster) *Cluster {
 			return c.StaticPod("openshift-kube-scheduler", "openshift-kube-scheduler", "master-1", 8, Crashing("F0101 server.go:1] invalid configuration", long))
 		})),
@@ -175,3 +198,5 @@ func (c *Cluster) PodsRefused(namespace, name, message string, ago time.Duration
 	}}
 	return c
 }
+
+var credentialsRequests = triage.Resource{Group: "cloudcredential.openshift.io", Version: "v1", Kind: "CredentialsRequest", Plural: "credentialsrequests", Namespaced: true}

@@ -2,17 +2,20 @@
 package admission
 
 import (
-	"cmp"
-
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
-	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
+// WebhookIn returns the webhook that an error is about, or "".
 func WebhookIn(text string) string {
-	return cmp.Or(wording.WebhookDown.First(text), wording.WebhookDenied.First(text))
+	if e := errtext.Read(text); e.Is(errtext.WebhookDown, errtext.WebhookDenied) {
+		return e.Name
+	}
+	return ""
 }
 
 // A Webhook is one webhook of a validating or mutating configuration.
@@ -22,6 +25,8 @@ type Webhook struct {
 	Service       *admissionv1.ServiceReference
 	FailsOpen     bool
 	Rules         []admissionv1.RuleWithOperations
+	// Object is the configuration itself.
+	Object metav1.Object
 }
 
 func Webhooks(c *triage.Cluster) (hooks []Webhook) {
@@ -36,12 +41,12 @@ func Webhooks(c *triage.Cluster) (hooks []Webhook) {
 	)
 	for _, configuration := range validating {
 		for _, w := range configuration.Webhooks {
-			hooks = append(hooks, Webhook{w.Name, triage.ValidatingWebhooks.Ref("", configuration.Name), w.ClientConfig.Service, open(w.FailurePolicy), w.Rules})
+			hooks = append(hooks, Webhook{w.Name, triage.ValidatingWebhooks.Ref("", configuration.Name), w.ClientConfig.Service, open(w.FailurePolicy), w.Rules, configuration})
 		}
 	}
 	for _, configuration := range mutating {
 		for _, w := range configuration.Webhooks {
-			hooks = append(hooks, Webhook{w.Name, triage.MutatingWebhooks.Ref("", configuration.Name), w.ClientConfig.Service, open(w.FailurePolicy), w.Rules})
+			hooks = append(hooks, Webhook{w.Name, triage.MutatingWebhooks.Ref("", configuration.Name), w.ClientConfig.Service, open(w.FailurePolicy), w.Rules, configuration})
 		}
 	}
 	return hooks

@@ -24,6 +24,10 @@ type Error struct {
 	Name string
 	// Objects are those that the error's line names. One may lack its namespace.
 	Objects []triage.Ref
+
+	// rest is what follows the matched words on their line.
+	rest     string
+	rejected triage.Ref
 }
 
 const (
@@ -55,17 +59,30 @@ func Read(message string) Error {
 		}
 		start, end := strings.LastIndexByte(text[:at[0]], '\n')+1, at[1]+len(firstLine(text[at[1]:]))
 		line, from, to := text[start:end], at[0]-start, at[1]-start
-		e := Error{Kind: kind, Clause: clause(line, from, to), Context: around(line, from, to), Host: hostIn(line, to), Objects: objectsIn(line)}
+		e := Error{Kind: kind, Clause: clause(line, from, to, kind.Class == Local), Context: around(line, from, to), Host: hostIn(line, to), Objects: objectsIn(line), rest: line[to:]}
 		if len(at) > 2 && at[2] >= 0 {
 			e.Name = text[at[2]:at[3]]
 		}
-		if !kind.needsHost || e.Host != "" {
+		if kind.Class == Rejected {
+			e.rejected = rejectedIn(line)
+		}
+		if kind.only == nil || kind.only(e) {
 			return e
 		}
 	}
-	// Go wraps an error at its start, so the cause comes last.
 	line := strings.TrimRight(firstLine(text), " .:")
-	return Error{Clause: around(line, len(line), len(line)), Context: triage.Clip(line, longestContext), Objects: objectsIn(line)}
+	return Error{Clause: innermost(line), Context: triage.Clip(line, longestContext), Objects: objectsIn(line)}
+}
+
+// shortClause is the length below which a clause needs the words before it.
+const shortClause = 40
+
+// innermost returns the end of a line, since Go wraps an error at its start.
+func innermost(line string) string {
+	if i := strings.LastIndex(line[:max(0, len(line)-shortClause)], ": "); i >= 0 {
+		line = line[i+2:]
+	}
+	return balanced(around(line, len(line), len(line)))
 }
 
 // StatesCause reports an error that names its own cause, and is not just the effect of a fault elsewhere in the cluster.
@@ -79,8 +96,17 @@ func (e Error) StatesCause() bool {
 // After returns some words with the error's clause behind them.
 func (e Error) After(words string) string { return strings.TrimSuffix(words+": "+e.Clause, ": ") }
 
+// Beneath returns the error that this one wraps, such as why a webhook could not be called.
+func (e Error) Beneath() Error {
+	_, wrapped, _ := strings.Cut(e.rest, ": ")
+	return Read(wrapped)
+}
+
 // Is reports whether the error is of one of the kinds.
 func (e Error) Is(kinds ...*Kind) bool { return slices.Contains(kinds, e.Kind) }
+
+// KindID returns the id of the error's kind, for a key.
+func (e Error) KindID() string { return cmp.Or(e.Kind, &Kind{ID: "other"}).ID }
 
 // Class returns the class of the error's kind.
 func (e Error) Class() Class {
@@ -106,14 +132,13 @@ func (e Error) fill(template string) string {
 }
 
 // clause runs from the start of the wrapped error that holds the match to the end of its sentence.
-func clause(line string, from, to int) string {
-	start := 0
-	for _, separator := range []string{": ", "; ", ". ", `err="`, `msg="`, "desc = ", ", ["} {
-		if i := strings.LastIndex(line[:from], separator); i >= 0 {
-			start = max(start, i+len(separator))
-		}
+// An error about a file is no use without the path before it.
+func clause(line string, from, to int, withPath bool) string {
+	start := wrappedAt(line[:from])
+	if withPath && start == from && strings.Contains(line[wrappedAt(line[:max(0, start-2)]):start], " /") {
+		start = wrappedAt(line[:start-2])
 	}
-	if from-start > longestClause/2 {
+	if from-start > longestClause*3/4 {
 		start = from
 	}
 	rest := line[to:]
@@ -121,9 +146,23 @@ func clause(line string, from, to int) string {
 		rest, _, _ = strings.Cut(rest, separator)
 	}
 	if room := max(longestClause-(to-start), 0); len(rest) > room {
-		rest = rest[:strings.LastIndexByte(rest[:room], ' ')+1] + "…"
+		if comma := strings.LastIndex(rest[:room], ", "); comma >= 0 {
+			rest = rest[:comma]
+		} else {
+			rest = rest[:strings.LastIndexByte(rest[:room], ' ')+1] + "…"
+		}
 	}
 	return balanced(triage.Clip(line[start:to], 2*longestClause) + rest)
+}
+
+// wrappedAt returns where the last wrapped error in a text starts.
+func wrappedAt(text string) (start int) {
+	for _, separator := range []string{": ", "; ", ". ", `err="`, `msg="`, "desc = ", ", ["} {
+		if i := strings.LastIndex(text, separator); i >= 0 {
+			start = max(start, i+len(separator))
+		}
+	}
+	return start
 }
 
 // balanced drops the brackets and quotes that belong to the text around a clause.
@@ -175,8 +214,9 @@ func lowerASCII(text string) string {
 }
 
 var (
-	calledURL = lazily(`https?://(?:\*\*\*@)?([\w.-]*\w(?::\d+)?|\[[\da-f:]+\](?::\d+)?)`)
-	dialled   = lazily(`(?:lookup|pinging \w+ registry|[Cc]ould not resolve host:?|dial (?:tcp|udp)[46]?|read (?:tcp|udp)) ([\w.-]*\w(?::\d+)?|\[[\da-f:]+\]:\d+)`)
+	calledURL  = lazily(`https?://(?:\*\*\*@)?([\w.-]*\w(?::\d+)?|\[[\da-f:]+\](?::\d+)?)`)
+	wantedName = lazily(`certificate is valid for .*?, not ([\w.-]*\w)`)
+	dialled    = lazily(`(?:lookup|pinging \w+ registry|[Cc]ould not resolve host:?|dial (?:tcp|udp)[46]?|read (?:tcp|udp)) ([\w.-]*\w(?::\d+)?|\[[\da-f:]+\]:\d+)`)
 )
 
 // hostIn returns the server that a line's error is about. A URL has its name, where a dial has only its address.
@@ -184,7 +224,7 @@ func hostIn(line string, end int) string {
 	if _, viaProxy, ok := strings.Cut(line, "proxyconnect "); ok {
 		return lastGroup(dialled(), viaProxy)
 	}
-	return cmp.Or(lastGroup(calledURL(), line[:end]), firstGroup(dialled(), line))
+	return cmp.Or(lastGroup(calledURL(), line[:end]), firstGroup(dialled(), line), firstGroup(wantedName(), line))
 }
 
 func firstGroup(pattern *regexp.Regexp, text string) string {

@@ -17,8 +17,8 @@ type Kind struct {
 	Sample string
 
 	wordings []wording
-	// needsHost marks words that also end every wait that runs out, and say something only beside a server's name.
-	needsHost bool
+	// only, if set, must hold too. Some words mean something only beside a certain host.
+	only func(Error) bool
 }
 
 // A Class says where to look for an error's cause.

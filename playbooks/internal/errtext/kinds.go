@@ -68,6 +68,12 @@ var (
 		Advice:   "Restore the roles and role bindings of NAME. Look for a policy or a person that changed them.",
 		Sample:   `secrets is forbidden: User "system:serviceaccount:openshift-console:console" cannot list resource "secrets" in API group ""`,
 	}
+	Disallowed = &Kind{
+		ID: "disallowed", Class: Rejected, Problem: "is refused a request by the API server",
+		wordings: wordings(`" is forbidden: `),
+		Advice:   "Undo any local change to that object, and look for what made it differ from the one that the release ships.",
+		Sample:   `clusterroles.rbac.authorization.k8s.io "console" is forbidden: must have cluster-admin privileges to use the aggregationRule`,
+	}
 )
 
 // Why an image cannot be pulled.
@@ -79,7 +85,7 @@ var (
 		Sample:   `Get "https://registry.example.com/v2/os/manifests/sha256:1": manifest unknown`,
 	}
 	SignatureRejected = &Kind{
-		ID: "signature", Class: Answered, Problem: "is refused an image by the signature policy",
+		ID: "signature", Class: Answered, Problem: "may not use an image from HOST, under the signature policy",
 		wordings: wordings(`source image rejected`, `signature was required`, `signaturevalidationfailed`),
 		Advice:   "Publish the image's signature beside it, or review the cluster's image policy.",
 		Sample:   `Get "https://registry.example.com/v2/": Source image rejected: A signature was required, but no signature exists`,
@@ -90,7 +96,7 @@ var (
 var (
 	NotYetValid = &Kind{
 		ID: "not-yet-valid", Class: Certificate, Problem: "finds the certificate of HOST not valid yet",
-		wordings: wordings(`x509: certificate has expired or is not yet valid: current time \S+ is before \S+\w`),
+		wordings: wordings(`x509: certificate has expired or is not yet valid: current time \S+ is before \S+\w`, `certificate (?:is )?not (?:yet valid|valid yet)`),
 		Advice:   "Compare the clocks of the nodes with the time in the error, and check chrony on each.",
 		Sample:   `Get "https://sso.example.com": x509: certificate has expired or is not yet valid: current time 2026-06-12T07:00:00Z is before 2026-06-12T09:30:00Z`,
 	}
@@ -101,8 +107,15 @@ var (
 		Advice: "Replace that certificate. If the service CA issued it, delete its Secret and restart its pods.",
 		Sample: `Get "https://sso.example.com": x509: certificate has expired or is not yet valid: current time 2026-06-12T11:00:00Z is after 2026-06-11T00:00:00Z`,
 	}
+	OwnRouter = &Kind{
+		ID: "own-router", Class: Certificate, Problem: "is sent to the cluster's own router when it calls HOST, which points at DNS",
+		wordings: wordings(`x509: certificate is valid for \*\.apps\.`),
+		only:     func(e Error) bool { return e.Outside() && !e.OnRoute() },
+		Advice:   "Look for a wildcard DNS record under one of the nodes' search domains. Pods try those first, so it catches outside names too.",
+		Sample:   `Get "https://sso.example.com": x509: certificate is valid for *.apps.ocp.example.com, not sso.example.com`,
+	}
 	WrongName = &Kind{
-		ID: "wrong-name", Class: Certificate, Problem: "gets a certificate from HOST that is not for that name",
+		ID: "wrong-name", Class: Certificate, Problem: "gets a certificate from HOST that is not for that name or address",
 		wordings: wordings(`x509: certificate is (?:not )?valid for`, `x509: cannot validate certificate for`, `x509: certificate relies on legacy common name`),
 		Advice:   "Issue the certificate anew with HOST among its subject alternative names, or correct the DNS record that leads to the wrong server.",
 		Sample:   `Get "https://sso.example.com": x509: certificate is valid for *.example.org, not sso.example.com`,
@@ -116,9 +129,15 @@ var (
 	BadKeyPair = &Kind{
 		ID: "key-pair", Class: Local, Problem: "cannot use a certificate or its key",
 		wordings: wordings(`private key does not match public key`, `failed to find (?:any|certificate) pem data`,
-			`does not contain (?:any|a) valid (?:rsa or ecdsa|certificate)`, `failed to (?:parse|decode) (?:certificate|private key|pem)`),
+			`does not contain (?:any|a) valid (?:rsa or ecdsa|certificate)`, `failed (?:to parse|to decode|parsing) (?:certificate|private key|pem)`, `have a valid pem`),
 		Advice: "Put a matching certificate and unencrypted key, in PEM form, into the Secret or ConfigMap that holds them.",
 		Sample: `secret openshift-config/my-cert: tls: private key does not match public key`,
+	}
+	NeedsClientCertificate = &Kind{
+		ID: "client-certificate", Class: Answered, Problem: "is asked by HOST for a client certificate, and has none",
+		wordings: wordings(`tls: certificate required`),
+		Advice:   "Make client certificates optional on that server. On a router, that is spec.clientTLS of its IngressController.",
+		Sample:   `Get "https://sso.example.com": remote error: tls: certificate required`,
 	}
 	TLSMismatch = &Kind{
 		ID: "tls", Class: Answered, Problem: "cannot agree on TLS with HOST",
@@ -132,7 +151,7 @@ var (
 // What a service outside the cluster answers.
 var (
 	CloudQuota = &Kind{
-		ID: "cloud-quota", Class: Answered, Problem: "has run into a limit of the cloud account",
+		ID: "cloud-quota", Class: Answered, Problem: "has run into a limit of its account at HOST",
 		wordings: wordings(`limitexceeded`, `quota_?exceeded`, `quota .{0,60}exceeded`, `exceeding approved .{0,60}quota`,
 			`toomany(?:loadbalancers|buckets)`, `insufficient\w*capacity`, `insufficientfreeaddresses`, `overlimit`),
 		Advice: "Raise the quota that the error names, or free what uses it up.",
@@ -152,7 +171,7 @@ var (
 		Sample: `Put "https://s3.example.com/bucket": AccessDenied: Access Denied`,
 	}
 	LoginFailed = &Kind{
-		ID: "login", Class: Answered, Problem: "cannot log in to HOST",
+		ID: "login", Class: Answered, Problem: "has its credentials refused by HOST",
 		wordings: wordings(`incorrect user ?name or password`, `invalid username`, `invalid(?:clienttokenid|accesskeyid|_client|_grant)`, `signaturedoesnotmatch`, `authfailure`, `aadsts\d+`, `expiredtoken`,
 			`authentication (?:failed|required)`, `requires authentication`, `access to the (?:requested )?resource is (?:denied|not authorized)`, `(?:status|code|error|http)[ :=]*401\b`, `401 unauthorized`, `unauthorized: `),
 		Advice: "Check that the account still works there, and put its current credentials in the cluster's Secret.",
@@ -225,6 +244,12 @@ var (
 		Advice:   "Check the owner, mode and SELinux label of that path, and which SecurityContextConstraints the pod was admitted under.",
 		Sample:   `mkdir /registry/docker: permission denied`,
 	}
+	Unsupported = &Kind{
+		ID: "unsupported", Class: Local, Problem: "does not accept its configuration",
+		wordings: wordings(`unsupported configuration`, `invalid configuration`, `configuration is (?:invalid|not valid|not supported)`, `must (?:both )?be (?:set|specified)`),
+		Advice:   "Correct or undo the setting that the error names.",
+		Sample:   `configmap openshift-console/settings: invalid configuration: a logo needs a name`,
+	}
 )
 
 // What does not exist.
@@ -232,7 +257,7 @@ var (
 	ObjectMissing = &Kind{
 		ID: "not-found", Class: Missing, Problem: "needs an object that is missing",
 		wordings: wordings(`[\w.]+ (?:"[\w./-]+"|[\w.-]+/[\w.-]+) (?:was |is )?(?:not found|not registered|does not exist)`, `couldn't find key \S+ in \w+ [\w./-]+`,
-			`references non-existent \w+ key`),
+			`references non-existent \w+ key`, `missing required key`),
 		Advice: "Restore it, or remove the setting that refers to it.",
 		Sample: `secret "openshift-config/my-cert" not found`,
 	}
@@ -304,6 +329,12 @@ var (
 		Advice:   "Check that the proxy HOST is up and lets the cluster through. If the target is internal, add it to spec.noProxy of proxy/cluster.",
 		Sample:   `Get "https://api.example.com": proxyconnect tcp: dial tcp: lookup proxy.example.com: no such host`,
 	}
+	ProxyRefused = &Kind{
+		ID: "proxy-refused", Class: Answered, Problem: "is refused by the proxy when it calls HOST, which noProxy does not cover",
+		wordings: wordings(`tunnel or ssl forbidden`, `http\S+"?: forbidden\b`, `http\S+"?: urlblocked`),
+		Advice:   "If HOST is internal, add it or its network to spec.noProxy of proxy/cluster. Otherwise allow it on the proxy.",
+		Sample:   `Get "https://api.example.com": Forbidden`,
+	}
 	NoSuchHost = &Kind{
 		ID: "no-such-host", Class: Unreachable, Problem: "cannot resolve HOST",
 		wordings: wordings(`lookup \S+(?: on \S+)?: no such host`, `no such host`, `could not resolve host`, `name or service not known`),
@@ -317,7 +348,7 @@ var (
 		Sample:   `Get "https://sso.example.com": dial tcp: lookup sso.example.com on 192.0.2.2:53: server misbehaving`,
 	}
 	Refused = &Kind{
-		ID: "refused", Class: Unreachable, Problem: "has its connections refused by HOST",
+		ID: "refused", Class: Unreachable, Problem: "cannot connect to HOST",
 		wordings: wordings(`connection refused`),
 		Advice:   "Check that the service or load balancer at HOST is up, and listens on that port.",
 		Sample:   `Get "https://sso.example.com": dial tcp 192.0.2.7:443: connect: connection refused`,
@@ -347,8 +378,8 @@ var (
 		Sample:   `Get "https://sso.example.com": dial tcp 192.0.2.7:443: i/o timeout`,
 	}
 	Dropped = &Kind{
-		ID: "dropped", Class: Unreachable, Problem: "loses its connections to HOST", needsHost: true,
-		wordings: wordings(`connection reset`, `client connection lost`, `(?:": |unexpected )eof\b`, `context deadline exceeded`),
+		ID: "dropped", Class: Unreachable, Problem: "loses its connections to HOST", only: func(e Error) bool { return e.Host != "" },
+		wordings: wordings(`connection reset`, `client connection lost`, `eof\b`, `context deadline exceeded`),
 		Advice:   "Check the health of what is behind HOST, and any load balancer, proxy or firewall on the way.",
 		Sample:   `Get "https://sso.example.com/healthz": EOF`,
 	}
@@ -356,10 +387,11 @@ var (
 
 // Kinds lists every kind, the most specific first.
 var Kinds = []*Kind{
-	WebhookDown, ConversionFailed, WebhookDenied, PolicyDenied, NoSCC, PodSecurity, OverQuota, OverLimitRange, NamespaceEnding, Invalid,
-	Forbidden, ImageMissing, SignatureRejected, NotYetValid, Expired, WrongName, Untrusted, BadKeyPair, TLSMismatch, CloudQuota,
-	RateLimited, AccessDenied, LoginFailed, OutsideMissing, DiskFull, Corrupt, BadSetting, PortInUse, WrongCPU, OutOfHandles,
-	MultiAttach, MountFailed, NotPermitted, ObjectMissing, APIMissing, FileMissing, UnboundClaim, AntiAffinity, VolumeElsewhere, NoRoom, PortsTaken, NoNodeMatches, Tainted,
-	ProxyFailed, NoSuchHost, LookupFailed, Refused,
-	NoRoute, APIUnavailable, ServerError, Timeout, Dropped,
+	WebhookDown, ConversionFailed, WebhookDenied, PolicyDenied, NoSCC, PodSecurity, OverQuota, OverLimitRange, NamespaceEnding,
+	Invalid, Forbidden, Disallowed, ImageMissing, SignatureRejected, NotYetValid, Expired, OwnRouter, WrongName,
+	Untrusted, BadKeyPair, NeedsClientCertificate, TLSMismatch, CloudQuota, RateLimited, LoginFailed, AccessDenied, OutsideMissing,
+	DiskFull, Corrupt, BadSetting, PortInUse, WrongCPU, OutOfHandles, MultiAttach, MountFailed, NotPermitted,
+	ObjectMissing, APIMissing, FileMissing, UnboundClaim, AntiAffinity, VolumeElsewhere, NoRoom, PortsTaken, NoNodeMatches,
+	Tainted, ProxyFailed, ProxyRefused, NoSuchHost, LookupFailed, Refused, NoRoute, APIUnavailable, ServerError,
+	Timeout, Dropped, Unsupported,
 }

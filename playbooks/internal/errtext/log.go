@@ -9,18 +9,18 @@ import (
 
 var (
 	fatal      = lazily(`(?i)^(?:\S+Z )?(?:F\d{4} |panic:|fatal\b)|level"?[=:]"?(?:fatal|panic)|"command failed"`)
-	failure    = lazily(`(?i)^(?:\S+Z )?E\d{4} |\b(?:error|err|failed|fatal|cannot|unable|denied)\b`)
+	failure    = lazily(`(?i)^(?:\S+Z )?E\d{4} |\b(?:error|err|failed|fatal|cannot|unable|denied|invalid|forbidden)\b`)
 	stackFrame = lazily(`^(?:\S+Z )?(?:\t|goroutine \d|created by |[\w./*()-]+\(.*\)$)`)
 )
 
 // lastErrors is how far back a log's errors still belong to its end. Programs print harmless ones as they start.
 const lastErrors = 5
 
-// ReadLog is Read for what a container printed. Where logs are hidden, it keeps only the kind of error.
+// ReadLog is Read for what a container printed. Where logs are hidden, it keeps only the kind of error and the names of objects.
 func ReadLog(c *triage.Cluster, line string) Error {
 	e := Read(line)
 	if c.HidesLogs() {
-		return Error{Kind: e.Kind}
+		return Error{Kind: e.Kind, Name: e.Name, Objects: e.Objects, rejected: e.rejected}
 	}
 	return e
 }

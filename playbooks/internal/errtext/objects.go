@@ -79,3 +79,32 @@ func (e Error) Outside() bool { return e.Host != "" && !insideHost().MatchString
 func (e Error) OnClusterDNS() bool {
 	return e.Is(NoSuchHost, LookupFailed) && clusterResolver().MatchString(e.Context)
 }
+
+var rejected = lazily(`\b(\w+)(?:\.[\w.-]+)? "([^"]+)" is (?:invalid|forbidden)`)
+
+// plurals has the kinds that are often forbidden, where the API server gives the resource in place of the kind.
+var plurals = map[string]string{"clusterroles": "ClusterRole", "clusterrolebindings": "ClusterRoleBinding", "roles": "Role", "rolebindings": "RoleBinding"}
+
+func rejectedIn(line string) triage.Ref {
+	if g := rejected().FindStringSubmatch(line); g != nil {
+		if kind, known := kinds.Called(g[1]); known {
+			return kind.Ref("", g[2])
+		}
+		return triage.Ref{Kind: cmp.Or(plurals[g[1]], g[1]), Name: g[2]}
+	}
+	return triage.Ref{}
+}
+
+// Rejected returns the object that the API server found invalid or forbade. It may be of any kind.
+func (e Error) Rejected() (triage.Ref, bool) { return e.rejected, e.rejected.Name != "" }
+
+// Missing returns the object that does not exist, or lacks a key.
+func (e Error) Missing() (triage.Ref, bool) {
+	if objects := objectsIn(e.Clause); e.Is(ObjectMissing) && len(objects) > 0 {
+		return objects[len(objects)-1], true
+	}
+	return triage.Ref{}, false
+}
+
+// LacksKey reports whether the object exists, and only one of its keys is missing.
+func (e Error) LacksKey() bool { return e.Is(ObjectMissing) && strings.Contains(e.Clause, " key") }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -46,7 +47,9 @@ func PathOf(c *triage.Cluster, image string) Path {
 // A Fault is why an image cannot be pulled, as a clause, and what to do about it.
 type Fault struct {
 	Why, Advice string
-	Evidence    []triage.Evidence
+	// Key is the same for pulls that fail for one reason.
+	Key      string
+	Evidence []triage.Evidence
 }
 
 // Explain reads a pull's error. Behind a mirror the upstream registry is tried last and fails loudest,
@@ -62,30 +65,33 @@ func Explain(c *triage.Cluster, image, message string) Fault {
 	if path.Mirror != "" {
 		source = "the mirror " + path.Mirror
 	}
+	e := errtext.Read(message)
 	fault := func(why, advice string) Fault {
-		return Fault{Why: why, Advice: advice, Evidence: path.Evidence}
+		return Fault{Why: why, Advice: advice, Key: "pull/" + cmp.Or(path.Mirror, path.registry) + "/" + e.KindID(), Evidence: path.Evidence}
 	}
+	viaProxy, unreachable := path.Proxy != "" && path.Mirror == "", e.Class() == errtext.Unreachable
 	switch {
-	case wording.ImageMissing.In(message) && path.Mirror != "":
+	case e.Is(errtext.ImageMissing, errtext.OutsideMissing) && path.Mirror != "":
 		return fault(source+" does not have it", "Mirror the whole release again, with the same digests.")
-	case wording.ImageMissing.In(message):
+	case e.Is(errtext.ImageMissing, errtext.OutsideMissing):
 		return fault(source+" does not have it", "Retrying will not help. The release's publisher must supply the image, or another release.")
-	case wording.PullDenied.In(message):
+	case e.Is(errtext.LoginFailed, errtext.AccessDenied):
 		return fault(source+" refuses the cluster's credentials", "Check its entry in the Secret openshift-config/pull-secret.")
-	case wording.PullLimited.In(message):
+	case e.Is(errtext.RateLimited):
 		return fault(source+" is limiting the rate of pulls", "Wait for the limit to lift, or pull through a mirror.")
-	case wording.PullRejected.In(message):
-		return fault("the signature policy rejects the copy in "+source, "Publish the image's signature beside it, or review the cluster's image policy.")
-	case path.Proxy != "" && path.Mirror == "" && wording.DirectDial.In(message) && !wording.ViaProxy.In(message):
+	case e.Is(errtext.SignatureRejected):
+		return fault("the signature policy rejects the copy in "+source, e.Advice())
+	case viaProxy && unreachable && strings.Contains(e.Context, "dial tcp"):
 		return fault("the pull dials "+source+" directly, and not through the proxy "+path.Proxy, "Check noProxy, and that the service which pulls has the proxy's settings.")
-	case wording.ViaProxy.In(message) || path.Proxy != "" && path.Mirror == "" && (wording.PullNoRoute.In(message) || wording.PullUntrusted.In(message)):
-		return fault(strings.TrimSpace("the proxy "+path.Proxy)+" does not get it through to "+source, "Check that the proxy is up, allows that host, and has its CA in the cluster's trusted bundle.")
-	case wording.PullUntrusted.In(message):
+	case e.Is(errtext.ProxyFailed) || viaProxy && (unreachable || e.Class() == errtext.Certificate):
+		return fault("the proxy "+cmp.Or(path.Proxy, e.Host)+" does not get it through to "+source, "Check that the proxy is up, allows that host, and has its CA in the cluster's trusted bundle.")
+	case e.Class() == errtext.Certificate:
 		return fault("the certificate of "+source+" is expired or not trusted", "Renew it, or add its CA to additionalTrustedCA in image.config.openshift.io/cluster.")
-	case wording.PullNoRoute.In(message):
+	case unreachable:
 		return fault(source+" cannot be reached", "Check DNS, routes and firewalls from the node to that host.")
-	}
-	if path.Proxy != "" && path.Mirror == "" {
+	case e.Kind != nil:
+		return fault(e.After("the node "+e.Problem()), e.Advice())
+	case viaProxy:
 		source += ", through the proxy " + path.Proxy + ","
 	}
 	return fault("pulls from "+source+" fail", "Pull the image by hand on the node to see the whole error.")

@@ -8,8 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
-	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -23,7 +23,7 @@ const (
 	cannotCreate
 	NotStarted
 	neverReady
-	neverEnds
+	NeverEnds
 	FailedJob
 )
 
@@ -31,7 +31,7 @@ const (
 type Fault struct {
 	Pod       *corev1.Pod
 	Kind      FaultKind
-	container corev1.ContainerStatus
+	Container corev1.ContainerStatus
 	field     string
 	Message   string
 }
@@ -44,8 +44,8 @@ func FaultOf(c *triage.Cluster, pod *corev1.Pod) (Fault, bool) {
 	}
 	// A container that is ready for a moment in each loop keeps its pod's condition young.
 	const certainLoop = 5
-	looping := fault.Kind == Crashes && fault.container.RestartCount >= certainLoop && diedYoung(fault.container)
-	return fault, (since.IsZero() || c.Overdue(since, c.Patience().Operator) || looping) && !JustBack(c, pod.Spec.NodeName)
+	looping := fault.Kind == Crashes && fault.Container.RestartCount >= certainLoop && diedYoung(fault.Container)
+	return fault, (c.MayBeOverdue(since, c.Patience().Operator) || looping) && !JustBack(c, pod.Spec.NodeName)
 }
 
 // CurrentFault returns why a pod does not run now, however young that is.
@@ -57,7 +57,7 @@ func CurrentFault(pod *corev1.Pod) (worst Fault) {
 		return Fault{Pod: pod, Kind: CannotSchedule, field: "status.conditions[PodScheduled]", Message: scheduled.Message}
 	}
 	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if fault := containerFault(pod, container); fault.Kind != 0 && (worst.Kind == 0 || fault.Kind < worst.Kind) {
+		if fault := containerFault(pod, container); fault.Kind != 0 && (worst.Kind == 0 || fault.Kind < worst.Kind || fault.Kind == worst.Kind && diedYoung(container) && !diedYoung(worst.Container)) {
 			worst = fault
 		}
 	}
@@ -94,20 +94,23 @@ func Lingering(c *triage.Cluster, pod *corev1.Pod) (Fault, bool) {
 	switch {
 	case OnDownNode(c, pod):
 	case pod.DeletionTimestamp != nil:
-		fault.Kind, fault.field, fault.Message = neverEnds, "metadata.deletionTimestamp", "set"
+		fault.Kind, fault.field, fault.Message = NeverEnds, "metadata.deletionTimestamp", "set"
 		return fault, c.Overdue(pod.DeletionTimestamp.Time, patience)
 	case pod.Status.Phase == corev1.PodFailed && WorkloadOf(pod).Kind == "Job" && len(pod.Status.ContainerStatuses) > 0:
-		fault.Kind, fault.field, fault.Message, fault.container = FailedJob, "status.phase", "Failed", pod.Status.ContainerStatuses[0]
+		fault.Kind, fault.field, fault.Message, fault.Container = FailedJob, "status.phase", "Failed", pod.Status.ContainerStatuses[0]
 		return fault, true
 	case pod.Status.Phase == corev1.PodRunning && !Ready(pod) && CurrentFault(pod).Kind == 0:
 		fault.Kind, fault.field, fault.Message = neverReady, "status.conditions[Ready]", "False"
+		if i := slices.IndexFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return !s.Ready }); i >= 0 {
+			fault.Container = pod.Status.ContainerStatuses[i]
+		}
 		return fault, c.Overdue(UnreadySince(pod), patience) && !JustBack(c, pod.Spec.NodeName)
 	}
 	return fault, false
 }
 
 func containerFault(pod *corev1.Pod, container corev1.ContainerStatus) Fault {
-	fault := Fault{Pod: pod, container: container, field: "status.containerStatuses[" + container.Name + "].state"}
+	fault := Fault{Pod: pod, Container: container, field: "status.containerStatuses[" + container.Name + "].state"}
 	var reason string
 	if waiting := container.State.Waiting; waiting != nil {
 		reason, fault.Message = waiting.Reason, strings.TrimSuffix(waiting.Reason+": "+waiting.Message, ": ")
@@ -137,23 +140,26 @@ func (f Fault) Evidence() triage.Evidence {
 // LastLines returns what a crashed container printed, and as evidence the line that says why it stopped,
 // and its last lines where that is a guess.
 func (f Fault) LastLines(c *triage.Cluster) (log string, evidence []triage.Evidence) {
-	query := triage.LogQuery{Namespace: f.Pod.Namespace, Pod: f.Pod.Name, Container: f.container.Name, Previous: f.Kind == Crashes, Lines: logLines}
+	if f.Container.Name == "" {
+		return "", nil
+	}
+	query := triage.LogQuery{Namespace: f.Pod.Namespace, Pod: f.Pod.Name, Container: f.Container.Name, Previous: f.Kind == Crashes, Lines: logLines}
 	lines, _ := c.Logs(query)
 	if len(lines) == 0 && query.Previous {
 		query.Previous = false
 		lines, _ = c.Logs(query)
 	}
-	if last := cmp.Or(f.container.State.Terminated, f.container.LastTerminationState.Terminated); len(lines) == 0 && last != nil && last.Message != "" {
+	if last := cmp.Or(f.Container.State.Terminated, f.Container.LastTerminationState.Terminated); len(lines) == 0 && last != nil && last.Message != "" {
 		lines = strings.Split(strings.TrimSpace(last.Message), "\n")
 	}
 	if len(lines) == 0 {
 		return "", nil
 	}
 	const shown = 5
-	fatal, tail := wording.FatalLine(lines), strings.Join(lines[max(0, len(lines)-shown):], "\n")
+	fatal, tail := errtext.LastLine(lines), strings.Join(lines[max(0, len(lines)-shown):], "\n")
 	evidence = []triage.Evidence{logEvidence(query, "log", fatal)}
 	// Beside a line that is marked fatal, the rest is start-up chatter or a stack trace, and would mislead.
-	if tail != fatal && !wording.Fatal.In(fatal) {
+	if tail != fatal && !errtext.Fatal(fatal) {
 		evidence = append(evidence, logEvidence(query, "log, last lines", tail))
 	}
 	return fatal + "\n" + tail, evidence

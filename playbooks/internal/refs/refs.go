@@ -24,3 +24,6 @@ const MachineConfigNamespace = "openshift-machine-config-operator"
 const VersionNamespace = "openshift-cluster-version"
 
 var VersionDeployment = triage.Deployments.Ref(VersionNamespace, "cluster-version-operator")
+
+// DefaultIngress is the IngressController that serves the platform's own routes.
+var DefaultIngress = triage.Ref{Kind: "IngressController", Namespace: "openshift-ingress-operator", Name: "default"}

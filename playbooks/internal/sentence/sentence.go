@@ -49,3 +49,8 @@ func Quote(message string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
 	return triage.Clip(triage.Mask(line), 240)
 }
+
+// Capital returns words with their first letter in upper case.
+func Capital(words string) string {
+	return strings.ToUpper(words[:min(1, len(words))]) + words[min(1, len(words)):]
+}

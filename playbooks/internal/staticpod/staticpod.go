@@ -80,3 +80,9 @@ func HoldsZero(e triage.StaticPodNode) bool {
 func HasRevision(e triage.StaticPodNode) bool {
 	return e.CurrentRevision != nil && *e.CurrentRevision > 0
 }
+
+// Dropped reports whether the operator's status is known to have no entry for a node.
+func (o Operand) Dropped(c *triage.Cluster, node string) bool {
+	operator, _ := o.Kind.Get(c, "", "cluster")
+	return operator != nil && !slices.ContainsFunc(operator.Status.NodeStatuses, func(e triage.StaticPodNode) bool { return e.NodeName == node })
+}

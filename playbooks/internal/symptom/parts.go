@@ -39,11 +39,16 @@ func (p Part) IsEcho() bool {
 	return !p.StatesCause() && (!IsFault(p.Symptom) || p.Row != nil && p.Row.Passes || p.Error.Kind != nil || wording.ShortOfPods.In(p.Message))
 }
 
+// Restates reports a part that says in one condition what another says in the other, under the same reason.
+func (p Part) Restates(other triage.Symptom) bool {
+	return p.Subject == other.Subject && p.Field != other.Field && p.Part == other.Part && p.Reason == other.Reason && p.Reason != "" && !p.Error.StatesCause()
+}
+
 // Explain has a finding explain some parts, and the echoes beside them. An operator's other parts stay as they are.
 func Explain(f *triage.Finding, c *triage.Cluster, parts ...triage.Symptom) {
 	for _, p := range Parts.Of(c) {
 		beside := slices.ContainsFunc(parts, func(s triage.Symptom) bool { return s.Subject == p.Subject && s.Subject != triage.VersionRef })
-		if slices.Contains(parts, p.Symptom) || beside && p.IsEcho() {
+		if slices.Contains(parts, p.Symptom) || beside && p.IsEcho() || slices.ContainsFunc(parts, p.Restates) {
 			f.ExplainsParts = append(f.ExplainsParts, p.Symptom)
 		}
 	}
@@ -53,7 +58,7 @@ func Explain(f *triage.Finding, c *triage.Cluster, parts ...triage.Symptom) {
 func ExplainPods(f *triage.Finding, c *triage.Cluster, operator string, nodes ...string) {
 	for _, p := range Parts.Of(c) {
 		named := slices.ContainsFunc(nodes, func(node string) bool { return wording.Mentions(p.Message, node) })
-		if p.Subject.Name == operator && (named || p.IsEcho() || p.Row != nil && p.Row.Passes) {
+		if p.Subject.Name == operator && (named || p.IsEcho() || wording.OfOperand.In(p.Part)) {
 			f.ExplainsParts = append(f.ExplainsParts, p.Symptom)
 		}
 	}

@@ -15,20 +15,19 @@ var (
 	ShortOnANode = phrase(`daemon ?set`, `available (?:DNS|node-resolver) pods`)
 	// ShortOnAMaster is a complaint about pods that only masters have.
 	ShortOnAMaster = phrase(`\b1 of \d+ requested instances are unavailable`, `missing \d+ available replica`, `members are available`, `not fault tolerant`)
-	Unreachable    = phrase(`connection refused`, `i/o timeout`, `no route to host`, `connection reset`, `http2: client connection lost`, `apiserver is shutting down`)
+	OnClaim        = phrase(`PersistentVolumeClaim`, `persistent volumes`, `VolumeBinding`)
 	OnlyCordons    = phrase(`were unschedulable`, `node\.kubernetes\.io/(?:unreachable|not-ready|unschedulable)`)
-	BySCC          = phrase(`security context constraint`, `runAsNonRoot`, `permission denied`, `operation not permitted`, `read-only file system`)
-	JobFailed      = phrase(`JobFailed`, `Job has reached`)
-	OnVolume       = phrase(`FailedMount`, `FailedAttachVolume`, `volume`)
-	OnSandbox      = phrase(`FailedCreatePodSandBox`)
 )
 
 // What the static-pod operators say.
 var (
+	// OfOperand is the name of a controller that only quotes the pods.
+	OfOperand       = phrase(`^(?:StaticPods|NodeInstaller|InstallerPod)`)
 	UnhealthyMember = phrase(`([\w.-]+) (?:is unhealthy|has not started)`, `name:"([^"]+)"[^{}]*Healthy:false`)
 	MembersUp       = phrase(`(\d+ of \d+) members are available`)
 	SlowFsync       = phrase(`fsync duration value: ([\d.]+)`)
-	MissingOperand  = phrase(`Missing operand on node ([\w.-]*\w)`)
+	MissingOperand  = phrase(`Missing operand on node ([\w.-]*\w)`, `on node: "([^"]+)" didn't show up`)
+	AwaitedRevision = phrase(`for revision: (\d+) on node`)
 	FailingRevision = phrase(`nodes? (?:are|is) failing on revision (\d+)`, `NodeInstaller_InstallerPodFailed`)
 	CrashingOperand = phrase(`pods?/([\w.-]+) container "[^"]+" is (?:waiting: CrashLoopBackOff|terminated: Error)`)
 	ZeroRejected    = phrase(`cannot be unset once set`)
@@ -38,37 +37,11 @@ var (
 
 // What the API server answers an operator.
 var (
-	WebhookDown   = phrase(`failed calling (?:admission )?webhook "([^"]+)"`)
-	WebhookDenied = phrase(`admission webhook "([^"]+)" denied`)
-	APIMissing    = phrase(`unable to retrieve the complete list of server APIs`, `currently unable to handle the request`, `stale GroupVersion`, `apiservice`)
-	Expired       = phrase(`certificate has expired`, `serving cert not active`)
-	NotYetValid   = phrase(`current time \S+ is before`)
+	APIMissing = phrase(`unable to retrieve the complete list of server APIs`, `currently unable to handle the request`, `stale GroupVersion`, `apiservice`)
 	// LapsedOperator picks out the ClusterServiceVersion whose own serving certificate has lapsed.
 	LapsedOperator = phrase(`ClusterServiceVersion ([\w-]+/[\w.-]+) .*serving cert not active`)
-	ExpiredAt      = phrase(`current time \S+ is after (\S+Z)`)
-	CalledHost     = phrase(`https://([\w.-]+)`)
-	Invalidity     = phrase(`(Required value|Invalid value|Unsupported value|Forbidden|Too long|Too many|Duplicate value|Not found)`)
 	ServerRefused  = phrase(`UpdatePayloadResource(?:Invalid|Forbidden)`)
 )
-
-// A Rejection is a write that the API server found invalid.
-type Rejection struct {
-	Kind, Name string
-	// Why holds the field errors.
-	Why string
-}
-
-var isInvalid = phrase(`\b(\w+)(?:\.[\w.-]+)? "([^"]+)" is invalid: \[?(.*)`)
-
-// Rejected returns the first rejected write in the text.
-func Rejected(text string) (Rejection, bool) {
-	for _, g := range isInvalid.groups(text) {
-		if Invalidity.In(g[2]) {
-			return Rejection{Kind: g[0], Name: g[1], Why: g[2]}, true
-		}
-	}
-	return Rejection{}, false
-}
 
 // kinds restores the letter case that messages drop.
 var kinds = []string{
@@ -103,39 +76,3 @@ func Workloads(text string) []triage.Ref {
 	}
 	return refs
 }
-
-// Needs lists the operators that others rely on, each with the words of an operator that cannot reach it.
-// Those that the rest rely on come first.
-var Needs = []struct {
-	Operator string
-	Phrase
-}{
-	{"etcd", phrase(`etcdserver:`)},
-	{"network", phrase(`FailedCreatePodSandBox`, `failed to create pod network`)},
-	{"dns", phrase(`lookup \S+ on (?:172\.30\.0\.10|\[fd02::a\]):53`)},
-	{"openshift-apiserver", phrase(`unable to handle the request \(\w+ \w+\.(?:route|image|project|apps|build|security|template)\.openshift\.io`)},
-	{"ingress", phrase(`Route\w*(?:Health|Endpoint|Status|Sync|NotAdmitted|Degraded)`, `\broute\b.*(?:not admitted|not yet available|no status|not ready|to become ready)`,
-		`IngressStateEndpoints`, `https://[\w-]+\.apps\.`)},
-	{"authentication", phrase(`oauth-openshift`, `OAuthClient`, `OAuth issuer`)},
-	{"monitoring", phrase(`thanos-querier\.openshift-monitoring`)},
-	{"storage", phrase(`unbound (?:immediate )?PersistentVolumeClaims`, `FailedAttachVolume`)},
-}
-
-// Fatal is a log line that is marked as the last that its program will print.
-var Fatal = phrase(`^(?:\S+Z )?F\d{4} `, `^(?:\S+Z )?panic:`, `level"?[=:]"?(?:fatal|panic)`)
-var failure = phrase(`^(?:\S+Z )?E\d{4} `, `\b(?:error|failed|fatal|cannot|unable|denied)\b`)
-var stackFrame = phrase(`^(?:\S+Z )?(?:\t|goroutine \d|created by |[\w./*()-]+\(.*\)$)`)
-
-// FatalLine returns the line of a log that most likely says why the container stopped.
-func FatalLine(lines []string) string {
-	for _, wanted := range []Phrase{Fatal, failure, anything} {
-		for i := len(lines) - 1; i >= 0; i-- {
-			if wanted.In(lines[i]) && !stackFrame.In(lines[i]) {
-				return strings.TrimSpace(lines[i])
-			}
-		}
-	}
-	return ""
-}
-
-var anything = phrase(`\S`)

@@ -38,18 +38,6 @@ func TestNodeReasons(t *testing.T) {
 	}
 }
 
-func TestFatalLine(t *testing.T) {
-	for want, lines := range map[string][]string{
-		"F0130 15:39:27 1 server.go:121] no file": {"Waiting for port", "F0130 15:39:27 1 server.go:121] no file", "goroutine 1 [running]:", "main.cannot(0x1)", "error: exit 255"},
-		"failed to listen":                        {"starting", "failed to listen", "shutting down"},
-		"bye":                                     {"hello", "bye", " "},
-	} {
-		if got := FatalLine(lines); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
 // Patterns are compiled at first use, so a bad one would otherwise show only on the cluster that needs it.
 func TestEveryPatternCompiles(t *testing.T) {
 	files, err := filepath.Glob("*.go")

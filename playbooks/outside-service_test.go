@@ -1,0 +1,25 @@
+package playbooks
+
+import (
+	"testing"
+
+	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/triage"
+)
+
+func TestOutsideService(t *testing.T) {
+	routesDown := func(c *scenario.Cluster) *scenario.Cluster {
+		return c.Unavailable("authentication", "OAuthServerRouteEndpointAccessibleController_EndpointUnavailable",
+			`OAuthServerRouteEndpointAccessibleControllerAvailable: Get "https://oauth-openshift.apps.example.com/healthz": dial tcp 192.0.2.5:443: i/o timeout`, hour).
+			Unavailable("console", "RouteHealth_FailedGet", `RouteHealthAvailable: failed to GET route: Get "https://console.apps.example.com": dial tcp 192.0.2.5:443: i/o timeout`, hour)
+	}
+	lookup := `Get "https://x.openshift-monitoring.svc": dial tcp: lookup x.openshift-monitoring.svc on 10.43.0.10:53: server misbehaving`
+	run(t,
+		kase{"a name that does not resolve", named("outside-service"), one(triage.Stuck, "blocker outside-service ClusterOperator/storage", "cannot resolve cloud.example.com", "DNS record")},
+		kase{"the load balancer in front of the routers", routesDown(healthy()), one(triage.Degraded, "blocker outside-service ClusterOperator/authentication", "load balancer", "authentication and console")},
+		kase{"routes, while the routers are down", routesDown(named("operator-pod")), one(triage.Stuck, "blocker operator-pod Deployment/openshift-ingress/router-default").explaining("ClusterOperator/console")},
+		kase{"the cluster's own DNS, on any network", healthy().Degraded("dns", "DNSDegraded", "DNS default is degraded", hour).Degraded("monitoring", "Failed", lookup, hour),
+			one(triage.Degraded, "blocker operator-dependency ClusterOperator/dns").explaining("ClusterOperator/monitoring")},
+		kase{"a bare address", healthy().Degraded("marketplace", "Failed", "dial tcp 10.128.0.7:8443: i/o timeout", hour), one(triage.Degraded, "blocker unexplained ClusterOperator/marketplace")},
+	)
+}
