@@ -4,13 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
-	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
-	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -21,55 +18,30 @@ var adminAck = &triage.Playbook{
 
 Patch updates are not held, nor is an update that has begun. Gates for other releases, and those already acknowledged, are left out.
 
-Read the text and do what it asks. Then acknowledge the gate, and a pending update starts by itself.`,
-	Reads: []triage.Readable{triage.ConfigMaps},
+Make the checks that the text describes. Then acknowledge the gate, and a pending update starts by itself.`,
+	Reads: updategate.Reads,
 	Fixes: []*triage.FixKind{fixes.AckAdminGate, fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		evidence := updategate.Matching(updategate.Conditions(c), wording.AdminAck)
-		if len(evidence) == 0 || !updategate.Relevant(c) {
+		closed := updategate.Closed(c, updategate.AdminAck)
+		if len(closed) == 0 {
 			return nil
 		}
 		f := triage.Finding{
-			Subject: triage.ConfigMaps.Ref("openshift-config", "admin-acks"), Evidence: lists.First(evidence, 1),
-			Summary: "An administrator's acknowledgement is missing.",
+			Subject: updategate.AdminAcks, Evidence: []triage.Evidence{closed[0].Evidence},
+			Summary: "An administrator's acknowledgement is missing.", Details: []string{sentence.Quote(closed[0].Message)},
+			NextSteps: []triage.NextStep{{
+				Text:    "Make the checks that the gate's text describes, then set its key to \"true\" in ConfigMap " + updategate.AdminAcks.Path() + ".",
+				Command: updategate.AdminGates.OC("get", "-o", "yaml"),
+			}},
 		}
-		gates, known := unacknowledgedGates(c)
-		if known && len(gates) == 0 {
-			// It has just been given, and the condition has not caught up.
-			return nil
-		}
-		for _, key := range slices.Sorted(maps.Keys(gates)) {
-			f.Details = append(f.Details, key+" says: "+gates[key])
-			f.Fixes = append(f.Fixes, fixes.OfferAdminAck(c, key, gates[key])...)
-		}
-		f.NextSteps = []triage.NextStep{{Text: "Read the gate's text, do what it asks, then acknowledge its key.", Command: adminGates.OC("get", "-o", "yaml")}}
-		if known {
-			f.Summary = fmt.Sprintf("An administrator has not acknowledged %s.", sentence.List(slices.Sorted(maps.Keys(gates))))
-		} else {
-			f.Details = []string{sentence.Quote(strings.TrimPrefix(evidence[0].Value, "AdminAckRequired: "))}
+		if texts := updategate.Unacknowledged(c); len(texts) > 0 {
+			keys := slices.Sorted(maps.Keys(texts))
+			f.Summary, f.Details = fmt.Sprintf("An administrator has not acknowledged %s.", sentence.List(keys)), nil
+			for _, key := range keys {
+				f.Details = append(f.Details, key+" says: "+texts[key])
+				f.Fixes = append(f.Fixes, fixes.OfferAdminAck(c, key, texts[key])...)
+			}
 		}
 		return updategate.Report(c, f, triage.MinorUpdates)
 	},
-}
-
-var adminGates = triage.ConfigMaps.Ref("openshift-config-managed", "admin-gates")
-
-// unacknowledgedGates returns the text of each gate that applies to this release and is not acknowledged.
-func unacknowledgedGates(c *triage.Cluster) (open map[string]string, known bool) {
-	gates, _ := triage.ConfigMaps.Get(c, adminGates.Namespace, adminGates.Name)
-	acks, _ := triage.ConfigMaps.Get(c, "openshift-config", "admin-acks")
-	major, minor, _ := triage.Minor(c.Completed())
-	if gates == nil {
-		return nil, false
-	}
-	open = map[string]string{}
-	for key, text := range gates.Data {
-		if strings.HasPrefix(key, fmt.Sprintf("ack-%d.%d-", major, minor)) {
-			known = true
-			if acks == nil || acks.Data[key] != "true" {
-				open[key] = text
-			}
-		}
-	}
-	return open, known
 }

@@ -29,3 +29,20 @@ func TestCheckTellsPatchFromMinor(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAdminGateIsKnownByItsText(t *testing.T) {
+	const key, text = "ack-4.19-boot-images", "Boot images will be updated for you."
+	gated := func() *scenario.Cluster {
+		return healthy().AdminGate(key, text).VersionSays("Upgradeable", "False", "RiskNameNotCompatibleWithReasonProperty", text, day).RefusedByGate(scenario.NextMinor, hour)
+	}
+	acknowledged := func(c *scenario.Cluster) *scenario.Cluster {
+		c.ConfigMap("openshift-config", "admin-acks").Data = map[string]string{key: "true"}
+		return c
+	}
+	const retried = "release-not-accepted ClusterVersion/version"
+	run(t,
+		kase{"closed", gated(), one(triage.Stuck, "blocker admin-ack ConfigMap/openshift-config/admin-acks", key).offering("ack-admin-gate disruptive", "cancel-update disruptive")},
+		kase{"opened, and never tried again", acknowledged(gated()), one(triage.Stuck, "blocker "+retried, "no longer holds").offering("cancel-update disruptive")},
+		kase{"opened just now", acknowledged(gated().RefusedByGate(scenario.NextMinor, minute)), one(triage.Progressing, "note "+retried, "no longer holds")},
+	)
+}

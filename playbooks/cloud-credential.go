@@ -17,10 +17,11 @@ var cloudCredential = &triage.Playbook{
 Patch updates are not held.
 
 First create or update the credentials that the new release asks for. The annotation only says that this was done, so upgradebot does not set it.`,
+	Reads: updategate.Reads,
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		for _, gate := range updategate.OperatorGates(c) {
-			if !wording.CloudAck.In(gate.Evidence.Value) {
+		for _, gate := range updategate.Closed(c, updategate.Operator, updategate.Other) {
+			if !wording.CloudAck.In(gate.Text()) {
 				continue
 			}
 			subject := triage.Ref{Kind: "CloudCredential", Name: "cluster"}

@@ -1,7 +1,9 @@
 package playbooks
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	configv1 "github.com/openshift/api/config/v1"
 
@@ -23,10 +25,11 @@ var operatorCapsVersion = &triage.Playbook{
 Patch updates are not held. An update that was forced past the cap gets a warning.
 
 Update that operator first, or remove it.`,
+	Reads: updategate.Reads,
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		const carrier = "operator-lifecycle-manager"
-		sources := updategate.Conditions(c)
+		sources := lists.Map(updategate.Closed(c, updategate.Operator, updategate.Other), func(g updategate.Gate) triage.Evidence { return g.Evidence })
 		if k := triage.OperatorCondition(c.Operator(carrier), configv1.OperatorUpgradeable); k.Status == configv1.ConditionFalse {
 			sources = append([]triage.Evidence{finding.ConditionEvidence(refs.Operator(carrier), k)}, sources...)
 		}
@@ -40,9 +43,19 @@ Update that operator first, or remove it.`,
 }
 
 func reportCaps(c *triage.Cluster, caps []wording.Cap, evidence triage.Evidence) []triage.Finding {
+	// The lowest cap is the one that holds the next update.
+	slices.SortStableFunc(caps, func(a, b wording.Cap) int {
+		majorA, minorA, _ := triage.Minor(a.Max)
+		majorB, minorB, _ := triage.Minor(b.Max)
+		return cmp.Or(majorA-majorB, minorA-minorB)
+	})
 	f := finding.About(triage.Warning, lists.Map(caps, func(limit wording.Cap) triage.Ref { return limit.Operator })...)
-	f.Evidence = []triage.Evidence{evidence}
-	f.Summary = fmt.Sprintf("The installed %s %s OpenShift %s at most.", sentence.Naming("operator", f.Objects()), sentence.Plural(len(caps), "allows", "allow"), caps[0].Max)
+	f.Key, f.Evidence = "operators", []triage.Evidence{evidence}
+	sentences := lists.Map(lists.GroupBy(caps, func(limit wording.Cap) string { return limit.Max }), func(same []wording.Cap) string {
+		operators := lists.Map(same, func(limit wording.Cap) triage.Ref { return limit.Operator })
+		return fmt.Sprintf("The installed %s %s OpenShift %s at most.", sentence.Naming("operator", operators), sentence.Plural(len(same), "allows", "allow"), same[0].Max)
+	})
+	f.Summary, f.Details = sentences[0], sentences[1:]
 	f.NextSteps = []triage.NextStep{{
 		Text:    "Update that operator to a version that allows the next release, or remove it.",
 		Command: triage.Command("oc", "get", "subscriptions.operators.coreos.com", "-n", f.Subject.Namespace),

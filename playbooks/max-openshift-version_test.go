@@ -19,3 +19,10 @@ func TestOperatorCapsVersion(t *testing.T) {
 		kase{"a patch update", capped().Updating(scenario.NextPatch, minute), quiet(triage.Progressing)},
 	)
 }
+
+func TestEachOperatorHasItsOwnCap(t *testing.T) {
+	c := healthy().NotUpgradeable("operator-lifecycle-manager", "IncompatibleOperatorsInstalled",
+		"- maximum supported OCP version for a/one.v1 is 4.20\n- maximum supported OCP version for b/two.v2 is 4.19")
+	run(t, kase{"the lowest first", c, one(triage.Healthy, "warning max-openshift-version ClusterServiceVersion/b/two.v2", "b/two.v2 allows OpenShift 4.19", "a/one.v1 allows OpenShift 4.20").
+		withFields(`"key":"max-openshift-version/operators"`)})
+}

@@ -7,34 +7,31 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
-	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
-	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
 var noUpdatePath = &triage.Playbook{
 	ID:    "no-update-path",
 	Title: "There is no update path to the release",
-	Doc: `Fires when the cluster refuses a rollback, a jump over a minor release, a change of target in mid-update, or a version that it is not offered. For a release given to check, it says the same ahead of time. A rollback that is under way is a warning.
+	Doc: `Fires when the cluster refuses a rollback, a jump over a minor release, or a version that it is not offered. A new target that must wait for the running update is a warning. For a release given to check, it says the same ahead of time. A rollback that is under way is a warning.
 
 A cluster that cannot reach its update service, as a disconnected one cannot, is not told that there is no path.
 
 Cancel the request, and choose a release that oc adm upgrade lists.`,
+	Reads: updategate.Reads,
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
-		f := finding.About(triage.Blocker, triage.VersionRef)
-		f.NextSteps = []triage.NextStep{{Text: "Choose a release that the cluster is offered.", Command: "oc adm upgrade"}}
-		if s, refused := updategate.Refusal(c); refused && whyNoPath(c, symptom.Text(s)) != "" {
-			f.Summary = fmt.Sprintf("The update to %s has not started: %s.", updategate.WantedRelease(c), whyNoPath(c, symptom.Text(s)))
-			f.Since, f.Evidence, f.Fixes = s.Since, []triage.Evidence{s.Evidence()}, fixes.OfferCancelUpdate(c)
-			return []triage.Finding{f}
+		if findings := refusedPath(c); len(findings) > 0 {
+			return findings
 		}
-		f.Severity = triage.Warning
+		f := finding.About(triage.Warning, triage.VersionRef)
+		f.NextSteps = []triage.NextStep{chooseOffered}
 		if up := c.Upgrade(); c.Updating() && updategate.Older(up.To, up.From) && !triage.SameMinor(up.To, up.From) {
 			f.Key, f.CausedBy, f.NextSteps = "rollback", lists.Map(c.Pools(), refs.Pool), []triage.NextStep{{Text: "Move forward again to " + up.From + " or later."}}
 			f.Summary = fmt.Sprintf("The cluster is rolling back from %s to %s, which is unsupported.", up.From, up.To)
@@ -50,18 +47,26 @@ Cancel the request, and choose a release that oc adm upgrade lists.`,
 	},
 }
 
-func whyNoPath(c *triage.Cluster, refusal string) string {
-	switch {
-	case wording.Rollback.In(refusal):
-		return "it is older than " + c.Completed() + ", and a rollback is unsupported"
-	case wording.TooFar.In(refusal):
-		return "it is more than one minor release ahead of " + c.Completed()
-	case wording.Retargeted.In(refusal):
-		return "another minor update must finish first"
-	case wording.NoPath.In(refusal):
-		return "the cluster is not offered that version"
+var chooseOffered = triage.NextStep{Text: "Choose a release that the cluster is offered.", Command: "oc adm upgrade"}
+
+func refusedPath(c *triage.Cluster) []triage.Finding {
+	for _, p := range updategate.FailedPreconditions(c) {
+		if why := updategate.WhyNoPath(c, p); why != "" {
+			f := updategate.Refused(c, why)
+			f.NextSteps = []triage.NextStep{chooseOffered}
+			change.Attribute(&f, c.Version(), "spec", "desiredUpdate")
+			return []triage.Finding{f}
+		}
 	}
-	return ""
+	if _, refused := updategate.Refusal(c); !refused || len(updategate.Closed(c, updategate.RunningUpdate)) == 0 || !updategate.Holds(c, triage.MinorUpdates) {
+		return nil
+	}
+	// The running update goes on, so nothing is stuck because of this.
+	f := updategate.Refused(c, "the update to "+c.Upgrade().To+" must finish first")
+	f.Key, f.Severity = "retarget", triage.Warning
+	f.NextSteps = []triage.NextStep{{Text: "The cluster tries the new target again by itself. Cancel the request if it should not follow this update at once."}}
+	change.Attribute(&f, c.Version(), "spec", "desiredUpdate")
+	return []triage.Finding{f}
 }
 
 func whyNotTarget(c *triage.Cluster) string {

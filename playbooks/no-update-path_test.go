@@ -32,3 +32,18 @@ func TestNoUpdatePath(t *testing.T) {
 		})
 	}
 }
+
+func TestARefusedTarget(t *testing.T) {
+	retargeted := func(c *scenario.Cluster) *scenario.Cluster {
+		return c.VersionSays("Upgradeable", "False", "UpdateInProgress", "An update is already in progress", hour).RefusedByGate(scenario.NextMinor, hour)
+	}
+	unknown := healthy().Requested("4.19.99", hour).VersionSays("Invalid", "True", "InvalidClusterVersion",
+		`The cluster version is invalid: spec.desiredUpdate.version: Invalid value: "4.19.99": when image is empty the update must be an available update`, hour)
+	const root = "no-update-path ClusterVersion/version"
+	run(t,
+		kase{"not offered", unknown, one(triage.Stuck, "blocker "+root, "4.19.99", "not offered", "last written by").offering("cancel-update disruptive")},
+		kase{"while an update goes well", retargeted(waitingOn("insights").Recovered("ingress", minute)),
+			one(triage.Progressing, "warning "+root, "4.20.2 has not started: the update to 4.19.12 must finish first").offering("cancel-update disruptive")},
+		kase{"while an update stands still", retargeted(waitingOn("insights")), one(triage.Stuck, "blocker stalled ClusterOperator/insights").and("warning " + root)},
+	)
+}

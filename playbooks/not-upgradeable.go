@@ -1,8 +1,9 @@
 package playbooks
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -17,35 +18,103 @@ import (
 var notUpgradeable = &triage.Playbook{
 	ID:    "not-upgradeable",
 	Title: "An operator refuses minor updates",
-	Doc: `Fires for an operator that says Upgradeable=False, and for resources of an older release that are still being deleted. It is a blocker while a minor update is wanted, and else a warning from a deep pass.
+	Doc: `Fires for an operator that says Upgradeable=False, for resources of an older release that are still being deleted, and for any other reason that the ClusterVersion gives. It is a blocker while a minor update is wanted, and else a warning from a deep pass.
 
 It holds neither a patch update nor one that has begun. A pool that is only updating is left out.
 
-Do what the operator's message asks.`,
+Change the setting or object that the finding names. A pending update then starts by itself.`,
+	Reads: updategate.Reads,
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) (findings []triage.Finding) {
-		for _, gate := range updategate.OperatorGates(c) {
-			why := gate.Evidence.Value
+		var gates []advisedGate
+		for _, gate := range updategate.Closed(c, updategate.Operator, updategate.Other) {
 			// The first two have playbooks that name the real culprit.
-			if len(wording.Caps(why)) > 0 || wording.CloudAck.In(why) || wording.TemporaryGate.In(why) && updategate.WantedRelease(c) == "" {
-				continue
+			if text := gate.Text(); len(wording.Caps(text)) == 0 && !wording.CloudAck.In(text) && (!wording.PoolsUpdating.In(text) || updategate.WantedRelease(c) != "") {
+				gates = append(gates, advisedGate{gate, gate.Advise(c)})
 			}
-			f := triage.Finding{
-				Subject: refs.Operator(gate.Operator), Evidence: []triage.Evidence{gate.Evidence},
-				Summary:   fmt.Sprintf("Operator %s is not upgradeable: %s.", gate.Operator, strings.TrimRight(sentence.Quote(gate.Message), ".: ")),
-				NextSteps: []triage.NextStep{{Text: "Do what its message asks.", Command: refs.Operator(gate.Operator).OC("describe")}},
-			}
-			if len(lists.Filter(symptom.Of(c, gate.Operator), symptom.IsFault)) > 0 {
-				f.CausedBy = []triage.Ref{f.Subject}
-			}
-			findings = append(findings, updategate.Report(c, f, triage.MinorUpdates)...)
 		}
-		if deletes := updategate.Matching(updategate.Conditions(c), wording.Deletes); len(deletes) > 0 && updategate.Relevant(c) {
-			findings = append(findings, updategate.Report(c, triage.Finding{
-				Subject: triage.VersionRef, Evidence: deletes, Summary: "Resources of an older release are still being deleted.",
-				NextSteps: []triage.NextStep{{Text: "Look for finalizers on the resources that the condition names.", Command: "oc adm upgrade"}},
-			}, triage.MinorUpdates)...)
+		for _, group := range lists.GroupBy(gates, advisedGate.subject) {
+			findings = append(findings, reportGates(c, group)...)
+		}
+		for _, gate := range updategate.Closed(c, updategate.Deletions) {
+			findings = append(findings, reportDeletions(c, gate)...)
 		}
 		return findings
 	},
+}
+
+type advisedGate struct {
+	updategate.Gate
+	advice []updategate.Advice
+}
+
+// reporter returns the object whose condition closes the gate.
+func (g advisedGate) reporter() triage.Ref {
+	if g.Operator == "" {
+		return triage.VersionRef
+	}
+	return refs.Operator(g.Operator)
+}
+
+func (g advisedGate) subject() triage.Ref { return cmp.Or(g.advice[0].Object, g.reporter()) }
+
+// reportGates makes one finding of the gates that one object closes.
+func reportGates(c *triage.Cluster, gates []advisedGate) []triage.Finding {
+	lead, first := gates[0], gates[0].advice[0]
+	f := triage.Finding{Subject: lead.subject(), Key: lead.subject().String()}
+	if first.Object == (triage.Ref{}) {
+		f.Key = cmp.Or(lead.Operator, "other")
+	}
+	who := "The cluster is"
+	if lead.Operator != "" {
+		who = sentence.Naming("Operator", lists.Map(gates, advisedGate.reporter)) + sentence.Plural(len(gates), " is", " are")
+	}
+	f.Summary = fmt.Sprintf("%s not upgradeable: %s.", who, cmp.Or(first.Says, "it gives no reason"))
+	for _, gate := range gates {
+		f.Evidence = append(f.Evidence, gate.Evidence)
+		for _, a := range gate.advice {
+			if a.Says != first.Says {
+				f.Details = append(f.Details, "Also: "+a.Says+".")
+			}
+			f.NextSteps = append(f.NextSteps, gateStep(gate, a))
+		}
+		if slices.ContainsFunc(symptom.Of(c, gate.Operator), symptom.IsFault) && first.Field == "" {
+			f.CausedBy = append(f.CausedBy, gate.reporter())
+		}
+	}
+	if f.Subject.Kind == triage.Pools.Kind {
+		f.CausedBy = append(f.CausedBy, f.Subject)
+	}
+	f.Details, f.NextSteps, f.Evidence = lists.Distinct(f.Details), lists.Distinct(f.NextSteps), lists.Distinct(f.Evidence)
+	if f.Subject != lead.reporter() {
+		f.Chain = []triage.Link{{Object: f.Subject, Link: triage.Named}, {Object: lead.reporter()}}
+	}
+	return updategate.Report(c, f, triage.MinorUpdates)
+}
+
+func gateStep(gate advisedGate, a updategate.Advice) triage.NextStep {
+	switch {
+	case a.Object != triage.Ref{}:
+		// Describing a Secret does not print its values.
+		return triage.NextStep{Text: cmp.Or(a.Text, "Correct "+a.Object.Kind+" "+a.Object.Path()+", which the message names."), Command: a.Object.OC("describe")}
+	case a.Text != "":
+		return triage.NextStep{Text: a.Text}
+	case gate.Operator == "":
+		return triage.NextStep{Text: "The cluster-version operator's log says which check this is.", Command: refs.VersionDeployment.OC("logs", "--tail", "200")}
+	}
+	return triage.NextStep{
+		Text:    "The operator does not say what to change. Collect its settings and log, and look there for " + cmp.Or(gate.Reason, "Upgradeable") + ".",
+		Command: triage.Command("oc", "adm", "inspect", "clusteroperator/"+gate.Operator),
+	}
+}
+
+func reportDeletions(c *triage.Cluster, gate updategate.Gate) []triage.Finding {
+	f := triage.Finding{
+		Subject: triage.VersionRef, Evidence: []triage.Evidence{gate.Evidence}, Summary: "Resources of an older release are still being deleted.",
+		NextSteps: []triage.NextStep{{Text: "Look at metadata.finalizers of each. Mend the controller that should remove the finalizer."}},
+	}
+	if resources := wording.BeingDeleted.First(gate.Message); resources != "" {
+		f.Summary = "Resources of an older release are still being deleted: " + sentence.Quote(resources) + "."
+	}
+	return updategate.Report(c, f, triage.MinorUpdates)
 }

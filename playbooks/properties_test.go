@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -156,12 +157,26 @@ func TestDeletingFieldsNeverCrashes(t *testing.T) {
 	})
 }
 
+// Without a kind the cause may be lost, but the update must still read as stuck, or as unknown if the core is unread.
 func TestDroppingAKindNeverHidesAFault(t *testing.T) {
-	for _, s := range scenario.All() {
+	core := []triage.Resource{triage.ClusterVersions.Resource, triage.Operators.Resource, triage.Pools.Resource, triage.Nodes.Resource}
+	for _, s := range lists.Filter(scenario.All(), func(s scenario.Scenario) bool { return s.Verdict == triage.Stuck }) {
 		for _, resource := range append(triage.Resources(), triage.Logs) {
 			d := deep(t, s.Build(now).Unread(resource).Source())
-			if s.Verdict == triage.Stuck && d.Verdict != triage.Stuck && len(d.BlindSpots) == 0 {
-				t.Errorf("%s without %s is %s, with no blind spot", s.Name, resource.Plural, d.Verdict)
+			hidden := d.Verdict != triage.Stuck
+			if slices.Contains(core, resource) {
+				hidden = !slices.Contains([]triage.Verdict{triage.Stuck, triage.Degraded, triage.Unknown}, d.Verdict)
+			}
+			if hidden {
+				t.Errorf("%s without %s is %s, with %q", s.Name, resource.Plural, d.Verdict, roots(d))
+			}
+			sameCause := slices.ContainsFunc(d.Findings, func(f triage.Finding) bool {
+				return slices.ContainsFunc(append(f.Consequences, f), func(f triage.Finding) bool { return f.Playbook == s.Playbook && f.Subject == s.Subject })
+			})
+			if !sameCause && !slices.ContainsFunc(d.BlindSpots, func(spot triage.BlindSpot) bool {
+				return strings.Contains(spot.What+spot.Command, path.Base(resource.Plural))
+			}) {
+				t.Errorf("%s without %s loses its cause, and no blind spot names that kind: %v", s.Name, resource.Plural, d.BlindSpots)
 			}
 		}
 	}

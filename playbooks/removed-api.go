@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	apiserverv1 "github.com/openshift/api/apiserver/v1"
+	configv1 "github.com/openshift/api/config/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -19,49 +20,73 @@ var removedAPI = &triage.Playbook{
 	Title: "Clients still use an API that the next release removes",
 	Doc: `Warns when the last day's requests include an API that the next minor release removes, or any release up to the one given to check. It names the clients. The update itself is not held: they break after it.
 
-The controller manager and the garbage collector call every API there is, and are left out.
+The controller manager and the garbage collector call every API there is, and are left out. So are the platform's own clients, which the update replaces, and an API that is already gone.
 
 Move those clients to the API's stable version.`,
 	Reads: []triage.Readable{triage.APIRequestCounts},
 	When:  triage.DeepOnly,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		_, minor, known := triage.Minor(c.Completed())
+		current, known := kubernetesMinor(c.Completed())
 		if !known || c.Updating() {
 			return nil
 		}
-		minor++
-		if _, wanted, ok := triage.Minor(c.Target()); ok {
-			minor = wanted
+		next, asked := kubernetesMinor(c.Target())
+		if !asked {
+			next = current + 1
 		}
 		// The counts are large, and only an API that is not yet stable is ever removed.
 		names, _ := triage.APIRequestCountSummaries.List(c, triage.Filter{})
 		unstable := lists.Filter(lists.Map(names, (*metav1.PartialObjectMetadata).GetName), unstableVersion.MatchString)
 		return slices.Concat(lists.MapParallel(unstable, func(name string) []triage.Finding {
 			count, _ := triage.APIRequestCounts.Get(c, "", name)
-			if count == nil || !triage.ReleaseBefore(count.Status.RemovedInRelease, 1, minor+kubernetesAhead+1) {
+			if count == nil {
 				return nil
 			}
-			return reportRemovedAPI(count)
+			if _, removedIn, _ := triage.Minor(count.Status.RemovedInRelease); removedIn <= current || removedIn > next {
+				return nil
+			}
+			return reportRemovedAPI(c, count)
 		})...)
 	},
 }
 
-// kubernetesAhead is how far Kubernetes's minor version is ahead of OpenShift 4's.
-const kubernetesAhead = 13
+// kubernetesMinor returns the minor version of the Kubernetes in a release: 4.19 has 1.32, and 5.0 has 1.36.
+func kubernetesMinor(release string) (int, bool) {
+	major, minor, known := triage.Minor(release)
+	if major >= 5 {
+		return minor + 36, known
+	}
+	return minor + 13, known
+}
 
 var unstableVersion = regexp.MustCompile(`\.v\d+(alpha|beta)\d+(\.|$)`)
 
-var callEverything = []string{
-	"system:kube-controller-manager", "system:serviceaccount:kube-system:generic-garbage-collector",
-	"system:serviceaccount:kube-system:namespace-controller", "system:serviceaccount:kube-system:resourcequota-controller", "system:apiserver",
+// callsEverything has the programs that list every API there is. During an install they run as system:admin.
+var callsEverything = []string{"kube-controller-manager", "cluster-policy-controller", "kube-apiserver"}
+
+// ofPlatform reports a client that is part of the release.
+func ofPlatform(c *triage.Cluster, user apiserverv1.PerUserAPIRequestCount) bool {
+	program, _, _ := strings.Cut(user.UserAgent, "/")
+	if slices.Contains(callsEverything, program) || slices.Contains(callsEverything, strings.TrimPrefix(user.UserName, "system:")) || user.UserName == "system:apiserver" {
+		return true
+	}
+	account, isAccount := strings.CutPrefix(user.UserName, "system:serviceaccount:")
+	namespace, name, _ := strings.Cut(account, ":")
+	if namespace == "kube-system" {
+		return slices.Contains([]string{"generic-garbage-collector", "namespace-controller", "resourcequota-controller"}, name)
+	}
+	// OLM lists openshift-operators as its own, but add-ons run there.
+	return isAccount && namespace != "openshift-operators" && slices.ContainsFunc(c.Operators(), func(operator *configv1.ClusterOperator) bool {
+		return strings.HasPrefix(namespace, "openshift-") && slices.Contains(operator.Status.RelatedObjects, configv1.ObjectReference{Resource: "namespaces", Name: namespace})
+	})
 }
 
-func reportRemovedAPI(count *apiserverv1.APIRequestCount) []triage.Finding {
+func reportRemovedAPI(c *triage.Cluster, count *apiserverv1.APIRequestCount) []triage.Finding {
 	var users []string
 	for _, hour := range append([]apiserverv1.PerResourceAPIRequestLog{count.Status.CurrentHour}, count.Status.Last24h...) {
 		for _, node := range hour.ByNode {
 			for _, user := range node.ByUser {
-				if !slices.Contains(callEverything, user.UserName) {
+				if !ofPlatform(c, user) {
 					users = append(users, user.UserName)
 				}
 			}

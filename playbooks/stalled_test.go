@@ -24,3 +24,22 @@ func TestStalled(t *testing.T) {
 		kase{"a fresh request", healthy().Requested(scenario.NextPatch, minute), quiet(triage.Progressing)},
 	)
 }
+
+func TestAStandstillDeniesNoFault(t *testing.T) {
+	const root, calm = "blocker stalled ClusterOperator/insights", "Nothing reports a fault"
+	rejected := healthy().Updating(scenario.Release, 3*hour).Logged("openshift-cluster-version", scenario.DeploymentPod("cluster-version-operator", 0), "cluster-version-operator",
+		`E0612 11:58:12.402369 1 cvo.go:642] Error handling version: ClusterVersion.config.openshift.io "version" is invalid: status.widgets[2]: Unsupported value: "Blue"`)
+	run(t,
+		kase{"an idle operator", waitingOn("insights"), one(triage.Stuck, root, calm, "idle, and still reports "+scenario.Release)},
+		kase{"one that tells of trouble", waitingOn("insights").Progressing("insights", "", "the gatherer gave up", 2*hour), one(triage.Stuck, root, "says: the gatherer gave up").without(calm)},
+		kase{"beside another's fault", waitingOn("insights").Degraded("storage", "Odd", "nobody knows", hour), one(triage.Stuck, root).without(calm).and("blocker unexplained ClusterOperator/storage")},
+		kase{"a status that cannot be written", rejected, one(triage.Stuck, "blocker stalled ClusterVersion/version", "status.widgets[2]", "Unsupported value")},
+	)
+}
+
+func TestAStandstillKeepsItsKey(t *testing.T) {
+	key := func(c *scenario.Cluster) string { return deep(t, c.Source()).Findings[0].Key }
+	if both, last := key(healthy().Rendered("master", 2*hour).Rendered("worker", 2*hour)), key(healthy().Rendered("worker", 2*hour)); both != last {
+		t.Errorf("the key changes from %s to %s when one pool is done", both, last)
+	}
+}

@@ -7,6 +7,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -22,26 +23,24 @@ var unmanaged = &triage.Playbook{
 	Title: "Overrides, or an Unmanaged operator, hold the update",
 	Doc: `Fires when spec.overrides of the ClusterVersion takes objects out of its hands, and lists the entries. They hold every update on older builds and minor updates on newer, and the finding goes by what the cluster says. It also fires for an operator set to Unmanaged, which never reaches a new release.
 
-Entries with unmanaged: false are no finding.
+Entries with unmanaged: false are no finding. Nor are overrides during an install, since the installer removes its own.
 
 Removing an override hands the object back to the operator, which undoes any local change, so a person decides.`,
+	Reads: updategate.Reads,
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		return append(overrides(c), unmanagedOperators(c)...)
 	},
 }
 
-func overrides(c *triage.Cluster) []triage.Finding {
-	entries := lists.Map(lists.Filter(c.Version().Spec.Overrides, func(o configv1.ComponentOverride) bool { return o.Unmanaged }), func(o configv1.ComponentOverride) string {
+func overrides(c *triage.Cluster) (findings []triage.Finding) {
+	entries := lists.Map(updategate.Unmanaged(c), func(o configv1.ComponentOverride) string {
 		return o.Kind + " " + triage.Ref{Namespace: o.Namespace, Name: o.Name}.Path()
 	})
-	if len(entries) == 0 {
+	if len(entries) == 0 || c.Updating() && c.Completed() == "" {
 		return nil
 	}
 	evidence := triage.Evidence{Object: triage.VersionRef, Field: "spec.overrides", Value: strings.Join(entries, ", ")}
-	if owners := triage.Owners(c.Version(), "spec", "overrides"); len(owners) > 0 {
-		evidence.Manager, evidence.Since = owners[0].Manager, owners[0].Time
-	}
 	f := triage.Finding{
 		Key: "overrides", Subject: triage.VersionRef, Evidence: []triage.Evidence{evidence},
 		Summary: fmt.Sprintf("The ClusterVersion's spec.overrides marks %s unmanaged: %s.", triage.Count(len(entries), "object"), sentence.List(entries)),
@@ -51,15 +50,23 @@ func overrides(c *triage.Cluster) []triage.Finding {
 		}},
 	}
 	scope := triage.AllUpdates
-	if len(updategate.Matching(updategate.Conditions(c), wording.PatchesAllowed)) > 0 {
-		scope = triage.MinorUpdates
+	for _, gate := range updategate.Closed(c, updategate.Overrides) {
+		scope = gate.Scope()
 	}
 	if c.Updating() && updategate.WantedRelease(c) == "" {
+		if wording.PatchesAllowed.In(c.VersionCondition(configv1.OperatorUpgradeable).Message) {
+			scope = triage.MinorUpdates
+		}
 		f.Severity, f.Blocks = triage.Warning, scope
 		f.Summary += " The running update will leave them as they are."
-		return []triage.Finding{f}
+		findings = append(findings, f)
+	} else {
+		findings = updategate.Report(c, f, scope)
 	}
-	return updategate.Report(c, f, scope)
+	for i := range findings {
+		change.Attribute(&findings[i], c.Version(), "spec", "overrides")
+	}
+	return findings
 }
 
 func unmanagedOperators(c *triage.Cluster) (findings []triage.Finding) {

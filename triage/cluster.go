@@ -75,6 +75,10 @@ func load(r *reader, opts Options) *core {
 		// Most operators are unavailable for most of an install.
 		c.patience.Operator = max(c.patience.Operator, c.patience.Rollout)
 	}
+	if c.booting() && len(c.operators) > 0 {
+		// Pools and nodes may not exist yet, and nothing that they could say would be overdue.
+		c.complete = true
+	}
 	c.addOns = view.findAddOns()
 	c.waitedOn = view.findWaitedOn()
 	c.operatorSymptoms = view.findOperatorSymptoms()
@@ -111,11 +115,15 @@ func (c *Cluster) Overdue(since time.Time, patience time.Duration) bool {
 // MayBeOverdue is [Cluster.Overdue] for a fault that the cluster reports, which would read as an all-clear if it were
 // waited out for ever. With no date, it counts as soon as the cluster itself is old enough.
 func (c *Cluster) MayBeOverdue(since time.Time, patience time.Duration) bool {
-	// While the first machines boot, every controller meets errors that its retries mend.
-	if c.installing() && c.now.Sub(c.upgrade.StartedAt) < max(patience, c.patience.Reboot) {
+	if c.booting() || c.installing() && c.now.Sub(c.upgrade.StartedAt) < patience {
 		return false
 	}
 	return since.IsZero() || c.now.Sub(since) >= patience
+}
+
+// booting reports the start of an install, when every controller meets errors that its retries mend.
+func (c *core) booting() bool {
+	return c.installing() && c.now.Sub(c.upgrade.StartedAt) < c.patience.Reboot
 }
 
 func (c *core) installing() bool { return c.upgrade != nil && c.upgrade.Phase == PhaseInstalling }

@@ -81,8 +81,9 @@ func TestRealTwoFaults(t *testing.T) {
 		return strings.Contains(f.Summary, "reject") && strings.Contains(f.Summary, "ControllerConfig")
 	}
 	d, text := triageReal(t, "5-two-faults", "2023-11-24T15:48:28Z")
-	if d.Verdict != triage.Stuck && d.Verdict != triage.Progressing || !slices.ContainsFunc(d.Findings, rejection) {
-		t.Errorf("want the rejection:\n%s", text.stdout)
+	// The rejection has outlasted its patience. The node went down 100 seconds ago, which has not.
+	if roots := atLeast(triage.Blocker, d); d.Verdict != triage.Stuck || len(roots) != 1 || !rejection(roots[0]) {
+		t.Errorf("want the rejection as the one blocker:\n%s", text.stdout)
 	}
 	d, text = triageReal(t, "5-two-faults", "2023-11-24T16:48:28Z")
 	roots := atLeast(triage.Blocker, d)
