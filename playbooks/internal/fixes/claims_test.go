@@ -14,8 +14,8 @@ import (
 
 const sriovState = "sriovnetwork.openshift.io/state"
 
-func marked(c *scenario.Cluster, key, value string) *scenario.Cluster {
-	c.Node("worker-1").Annotations[key] = value
+func inSRIOVState(c *scenario.Cluster, state string) *scenario.Cluster {
+	c.Node("worker-1").Annotations[sriovState] = state
 	return c
 }
 
@@ -45,9 +45,9 @@ func TestAClaimWithholdsTheFix(t *testing.T) {
 		offerer
 		withheld string
 	}{
-		"SR-IOV wants a reboot":       {marked(cordoned(), sriovState, "Reboot_Required"), uncordon, "SR-IOV"},
-		"SR-IOV in a state unknown":   {marked(cordoned(), sriovState, "Flashing"), uncordon, "SR-IOV"},
-		"SR-IOV is idle":              {marked(cordoned(), sriovState, "Idle"), uncordon, offered},
+		"SR-IOV wants a reboot":       {inSRIOVState(cordoned(), "Reboot_Required"), uncordon, "SR-IOV"},
+		"SR-IOV in a state unknown":   {inSRIOVState(cordoned(), "Flashing"), uncordon, "SR-IOV"},
+		"SR-IOV is idle":              {inSRIOVState(cordoned(), "Idle"), uncordon, offered},
 		"self node remediation":       {tainted("remediation.medik8s.io/self-node-remediation"), uncordon, "Self Node Remediation"},
 		"fence agents":                {tainted("remediation.medik8s.io/fence-agents-remediation"), uncordon, "Fence Agents Remediation"},
 		"an unknown taint about work": {tainted("example.com/firmware-maintenance"), uncordon, "example.com/firmware-maintenance"},
@@ -58,9 +58,9 @@ func TestAClaimWithholdsTheFix(t *testing.T) {
 		"cordoned by a stranger":      {healthy().Cordoned("worker-1", "node-doctor", time.Hour), uncordon, "node-doctor"},
 		"cordoned from the console":   {healthy().Cordoned("worker-1", "Mozilla", time.Hour), uncordon, offered},
 
-		"SR-IOV marks only the node": {marked(pausedWorkers(""), sriovState, "Draining_MCP_Paused"), resume("worker"), "paused by the SR-IOV operator"},
-		"SR-IOV waits on our pause":  {marked(pausedWorkers("oc"), sriovState, "Drain_Required"), resume("worker"), "working on node worker-1"},
-		"SR-IOV is idle in the pool": {marked(pausedWorkers("oc"), sriovState, "Idle"), resume("worker"), offered},
+		"SR-IOV marks only the node": {inSRIOVState(pausedWorkers(""), "Draining_MCP_Paused"), resume("worker"), "paused by the SR-IOV operator"},
+		"SR-IOV waits on our pause":  {inSRIOVState(pausedWorkers("oc"), "Drain_Required"), resume("worker"), "working on node worker-1"},
+		"SR-IOV is idle in the pool": {inSRIOVState(pausedWorkers("oc"), "Idle"), resume("worker"), offered},
 		"paused by a stranger":       {pausedWorkers("rollout-scheduler"), resume("worker"), "rollout-scheduler"},
 
 		"an arbiter beside a dead master":      {withArbiter("arbiter").Down("master-1", time.Hour), resume("arbiter"), "master-1 is NotReady"},
@@ -78,7 +78,7 @@ func TestAClaimWithholdsTheFix(t *testing.T) {
 }
 
 func TestTheSummaryOfANodeShowsSRIOVsMark(t *testing.T) {
-	source, err := live.New(kube.Serving(t, marked(pausedWorkers("oc"), sriovState, "Draining")).Config())
+	source, err := live.New(kube.Serving(t, inSRIOVState(pausedWorkers("oc"), "Draining")).Config())
 	if err != nil {
 		t.Fatal(err)
 	}

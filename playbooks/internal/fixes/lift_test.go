@@ -59,7 +59,7 @@ func (r *liftRig) Record(_ context.Context, e remedy.Entry) error {
 
 func (r *liftRig) run() error { return r.cluster.Apply(r.Context(), r.job) }
 
-func (r *liftRig) waitOnly(d time.Duration) { r.job.Fix.Success.Goals[0].Within = d }
+func (r *liftRig) waitBriefly() { r.job.Fix.Success.Goals[0].Within = time.Second }
 
 func (r *liftRig) atWrite(n int64, act func(*kube.Exchange)) {
 	var writes atomic.Int64
@@ -126,9 +126,9 @@ func TestNothingKeepsTheRuleOut(t *testing.T) {
 		arrange func(r *liftRig, interrupt func())
 		says    string
 	}{
-		"an operator that does nothing": {func(r *liftRig, _ func()) { r.waitOnly(time.Second) }, "did not drop the zeros"},
+		"an operator that does nothing": {func(r *liftRig, _ func()) { r.waitBriefly() }, "did not drop the zeros"},
 		"a lapse, a freeze or read-only mode": {func(r *liftRig, _ func()) {
-			r.waitOnly(time.Second)
+			r.waitBriefly()
 			r.whileOut = func() error {
 				r.allow, r.job.ApprovedAt = remedy.Refuse("Not now."), time.Now().Add(-24*time.Hour)
 				return nil
@@ -139,19 +139,19 @@ func TestNothingKeepsTheRuleOut(t *testing.T) {
 			r.whileOut = func() error { return errors.New("disk full") }
 		}, "the rule was put back at once"},
 		"a journal that hangs": {func(r *liftRig, _ func()) {
-			r.waitOnly(time.Second)
+			r.waitBriefly()
 			r.whileOut = func() error { r.etcd.AwaitAsItBegan(); return nil }
 		}, "The rule is back in place"},
 		"a lost answer to the lift": {func(r *liftRig, _ func()) { r.atWrite(1, func(e *kube.Exchange) { e.Forward(); e.Lose() }) }, "interrupted"},
 		"a lost put-back": {func(r *liftRig, _ func()) {
-			r.waitOnly(time.Second)
+			r.waitBriefly()
 			r.atWrite(2, (*kube.Exchange).Lose)
 		}, "The rule is back in place"},
 		"the cluster-version operator": {func(r *liftRig, _ func()) {
 			r.whileOut = func() error { r.etcd.Reconcile(); return nil }
 		}, "such as the cluster-version operator"},
 		"the same, racing the put-back": {func(r *liftRig, _ func()) {
-			r.waitOnly(time.Second)
+			r.waitBriefly()
 			r.atWrite(2, func(*kube.Exchange) { r.etcd.Reconcile() })
 		}, "The rule is back in place"},
 		"somebody who removes the annotation": {func(r *liftRig, interrupt func()) {
@@ -195,7 +195,7 @@ func TestALiftThatArrivesLateIsShutOut(t *testing.T) {
 
 func TestPuttingBackKeepsWhatOthersChanged(t *testing.T) {
 	r := newLiftRig(t)
-	r.waitOnly(time.Second)
+	r.waitBriefly()
 	r.atWrite(2, func(*kube.Exchange) { r.etcd.PatchCRD(`[{"op":"remove","path":"` + lifttest.Rules + `/1"}]`) })
 	r.wantRefusal(r.run(), "The rule is back in place")
 	if r.etcd.RuleOut() || strings.Contains(r.etcd.Spec(), "targetRevision can not be set") {
