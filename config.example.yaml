@@ -116,6 +116,7 @@ polling:
 patience:
   reboot: 30m                       # from the end of a drain until the node is Ready
   nodeDown: 5m                      # NotReady when nothing is rebooting it
+  retry: 5m                         # a daemon's or a render's error, a pending CSR, a fresh cordon
   drain: 20m                        # a drain that something holds up
   storage: 1h                       # a drain that waits for Ceph or a migrating VM
   operator: 15m                     # a degraded operator, or a pod that has not started

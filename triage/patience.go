@@ -9,8 +9,11 @@ import (
 type Patience struct {
 	// Reboot covers a node from the end of its drain until it is Ready on the new config.
 	Reboot time.Duration
-	// NodeDown covers a node that is NotReady, or reports a fault, when nothing is rebooting it.
+	// NodeDown covers a node that is NotReady, short of disk or without a network, when nothing is rebooting it.
 	NodeDown time.Duration
+	// Retry covers what usually passes by itself: a daemon's or a render's error, a pending certificate request,
+	// a fresh cordon, a pod past its grace period, and a resumed pool that has not started.
+	Retry time.Duration
 	// Drain covers a drain that something is seen to hold up.
 	Drain time.Duration
 	// Storage covers a drain that waits on work which takes long: Ceph recovering, or a virtual machine migrating.
@@ -30,6 +33,8 @@ func (p Patience) OrDefault() Patience {
 		Reboot: cmp.Or(p.Reboot, 30*time.Minute),
 		// Kubernetes itself gives up on a node's pods after 5 minutes.
 		NodeDown: cmp.Or(p.NodeDown, 5*time.Minute),
+		// Controllers and daemons try again about once a minute.
+		Retry: cmp.Or(p.Retry, 5*time.Minute),
 		// The drain controller slows its retries after 10 minutes; budgets that only pace evictions clear by twice that.
 		Drain: cmp.Or(p.Drain, 20*time.Minute),
 		// The machine-config operator calls a drain failed after an hour.
