@@ -6,6 +6,7 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -17,11 +18,11 @@ import (
 var cordonedNode = &triage.Playbook{
 	ID:    "cordoned-node",
 	Title: "A cordoned node uses up its pool's maxUnavailable",
-	Doc: `Fires when nodes that nothing is updating are cordoned, and so leave their pool no room to update another. No condition of the pool says so. With no work pending it is a warning about the next update.
+	Doc: `Fires when nodes that nothing is updating are cordoned, and so leave their pool no room to update another. It also fires when the only nodes left to update are cordoned, since the controller never picks one of those. No condition of the pool says so. With no work pending it is a warning about the next update.
 
-It stays quiet for a node that the update cordoned, a fresh cordon, and a pool with room to spare.
+It stays quiet for a node that the update cordoned, a fresh cordon, and a pool that has room for other nodes to update.
 
-Uncordon the node if its maintenance is over, or raise maxUnavailable.`,
+Uncordon the node if its maintenance is over, or raise maxUnavailable to let the other nodes go on.`,
 	Fixes: []*triage.FixKind{fixes.UncordonNode},
 	Run: func(c *triage.Cluster) (findings []triage.Finding) {
 		for _, pool := range c.Pools() {
@@ -40,23 +41,38 @@ func cordonsIn(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) (triage.Findin
 	// The machine-config operator waits for every node of a required pool to be schedulable, even with all updated.
 	lastWait := triage.RequiredForUpgrade(pool) && pending == 0 && slices.Contains(c.WaitedOn(), "machine-config")
 	blocking := !pool.Spec.Paused && (pending > 0 || lastWait)
-	if len(idle) == 0 || len(out) < limit && !lastWait || slices.ContainsFunc(members, (*triage.Node).Updating) || !blocking && !c.Deep() {
+	room := len(out) < limit
+	if blocking && room && !lastWait {
+		// The controller never picks a cordoned node, which holds the pool once no other is left.
+		behind := func(n *triage.Node) bool { return n.CurrentConfig() != pool.Spec.Configuration.Name }
+		if slices.ContainsFunc(members, func(n *triage.Node) bool { return behind(n) && !n.Cordoned && !n.NotReady }) {
+			return triage.Finding{}, false
+		}
+		idle = lists.Filter(idle, behind)
+	}
+	if len(idle) == 0 || slices.ContainsFunc(members, (*triage.Node).Updating) || !blocking && !c.Deep() {
 		return triage.Finding{}, false
 	}
 	f := finding.About(triage.Blocker, lists.Map(idle, (*triage.Node).Ref)...)
+	f.Key = "pool/" + pool.Name
 	for _, n := range lists.First(idle, finding.MostEvidence) {
 		describeCordon(&f, c, n)
 	}
-	if !f.Since.IsZero() && !c.Overdue(f.Since, c.Patience().NodeDown) {
+	if !f.Since.IsZero() && !c.Overdue(f.Since, c.Patience().Retry) {
 		return f, false
 	}
 	who := sentence.Naming("Node", f.Objects()) + sentence.Plural(len(idle), " is", " are") + " cordoned"
 	switch {
+	case !blocking && room:
+		f.Severity, f.Blocks = triage.Warning, triage.AllUpdates
+		f.Summary = fmt.Sprintf("%s, which keeps the %s pool from reporting Updated. The next update will not finish: it never picks a cordoned node.", who, pool.Name)
 	case !blocking:
 		f.Severity, f.Blocks = triage.Warning, triage.AllUpdates
 		f.Summary = fmt.Sprintf("%s, which uses up the %s pool's maxUnavailable of %d. The next update will stop there.", who, pool.Name, limit)
 	case lastWait:
 		f.Summary = fmt.Sprintf("%s, and the update cannot finish until every node of the %s pool is schedulable.", who, pool.Name)
+	case room:
+		f.Summary = fmt.Sprintf("%s, so the %s pool cannot finish: the controller never picks a cordoned node, whatever room maxUnavailable leaves.", who, pool.Name)
 	default:
 		f.Summary = fmt.Sprintf("%s, which uses up the %s pool's maxUnavailable of %d, so %s cannot update.", who, pool.Name, limit, triage.Count(pending, "node"))
 	}
@@ -79,6 +95,9 @@ func describeCordon(f *triage.Finding, c *triage.Cluster, n *triage.Node) {
 		if owners := triage.Owners(node, "spec", "unschedulable"); len(owners) > 0 {
 			evidence.Manager = owners[0].Manager
 			f.Details = append(f.Details, "Cordoned from "+owners[0].Client()+".")
+		}
+		if application := change.Application(node); application != "" {
+			f.Details = append(f.Details, "Node "+n.Name+" belongs to "+application+".")
 		}
 	}
 	f.Since = finding.Earliest(f.Since, evidence.Since)

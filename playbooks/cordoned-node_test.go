@@ -21,3 +21,17 @@ func TestCordonedNode(t *testing.T) {
 		kase{"a moment ago", healthy().Cordoned("worker-2", "oc", minute), quiet(triage.Healthy)},
 	)
 }
+
+func TestACordonWithRoomToSpare(t *testing.T) {
+	roomy := func(updated ...string) *scenario.Cluster {
+		c := healthy().Rendered("worker", 20*minute).Updated(minute, updated...).Cordoned("worker-2", "oc", day)
+		c.Pool("worker").Spec.MaxUnavailable = new(intstr.FromInt32(2))
+		c.Node("worker-2").Annotations["argocd.argoproj.io/tracking-id"] = "nodes:/Node:/worker-2"
+		return c
+	}
+	run(t,
+		kase{"the last node", roomy("worker-0", "worker-1"), one(triage.Stuck, "blocker cordoned-node Node/worker-2", "never picks a cordoned node", "belongs to Argo CD (app ").offering("uncordon-node disruptive")},
+		kase{"another is still to go", roomy("worker-0"), quiet(triage.Progressing)},
+		kase{"an updated node", roomy("worker-0", "worker-1", "worker-2"), one(triage.Healthy, "warning cordoned-node Node/worker-2", "from reporting Updated").offering("uncordon-node disruptive")},
+	)
+}

@@ -1,7 +1,6 @@
 package playbooks
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +17,7 @@ import (
 var drainBlocked = &triage.Playbook{
 	ID:    "drain-blocked",
 	Title: "A node cannot be drained",
-	Doc: `Fires when a drain has failed or outlasted its patience, or half of that where the obstacle can never give way. It names the pod, its owner and the PodDisruptionBudget, and says why the budget allows no disruption: it is too strict, its other replicas are unhealthy, or a second budget selects the same pod. It also finds a pod stuck terminating and a virtual machine that cannot migrate. A deep pass warns of the budgets and machines that will hold up the next drain.
+	Doc: `Fires when a drain has failed or outlasted its patience, or half of that where what holds it can never give way. It names the pod, its owner and the PodDisruptionBudget, and says why the budget allows no disruption: it is too strict, its other replicas are unhealthy, or a second budget selects the same pod. It says which client last wrote a budget that is at fault. It also finds a pod stuck terminating and a virtual machine that cannot migrate. A deep pass warns of the budgets and machines that will hold up the next drain, or hold one that has just begun.
 
 Rook's temporary budget, a migrating virtual machine, a pod within its grace period and a replica that is still starting are waits until the storage patience runs out. A single node is never drained.
 
@@ -28,53 +27,47 @@ The workload's owner adds a replica or loosens the budget. upgradebot never dele
 	Run: func(c *triage.Cluster) []triage.Finding {
 		eviction.ReadAhead(c, daemon.Degraded(c, daemon.DrainFailed))
 		drains := eviction.StuckDrains(c)
-		obstacles := slices.Concat(lists.MapParallel(drains, func(d eviction.Drain) []eviction.Hold { return eviction.HoldsOn(c, d) })...)
-		findings := lists.Map(groupObstacles(obstacles), func(group []eviction.Hold) triage.Finding { return reportObstacle(c, group) })
+		holds := slices.Concat(lists.MapParallel(drains, func(d eviction.Drain) []eviction.Hold { return eviction.HoldsOn(c, d) })...)
+		findings := lists.Map(groupHolds(holds), func(group []eviction.Hold) triage.Finding { return reportHolds(c, group) })
 		if c.Deep() && len(c.Nodes()) != 1 {
-			findings = append(findings, eviction.FutureHolds(c, obstacles)...)
+			findings = append(findings, eviction.FutureHolds(c, holds)...)
 		}
 		return findings
 	},
 }
 
-// groupObstacles makes one group of each object that is in the way, and then of those that hold the same nodes for the same reason.
-func groupObstacles(obstacles []eviction.Hold) [][]eviction.Hold {
-	bySubject := lists.GroupBy(obstacles, func(o eviction.Hold) string {
-		if o.Sort == "unknown" {
-			return o.Sort
-		}
-		return o.Sort + " " + o.Subject.String()
-	})
-	return lists.Map(lists.GroupBy(bySubject, func(group []eviction.Hold) string { return fmt.Sprint(group[0].Sort, nodesHeld(group)) }),
+// groupHolds makes one group of each cause. Objects that hold the same nodes for the same reason are then one group too.
+func groupHolds(holds []eviction.Hold) [][]eviction.Hold {
+	byCause := lists.GroupBy(holds, func(h eviction.Hold) string { return h.Sort + " " + h.Key() })
+	return lists.Map(lists.GroupBy(byCause, func(group []eviction.Hold) string { return fmt.Sprint(group[0].Sort, nodesHeld(group)) }),
 		func(groups [][]eviction.Hold) []eviction.Hold { return slices.Concat(groups...) })
 }
 
 func nodesHeld(group []eviction.Hold) []triage.Ref {
-	return lists.Distinct(lists.Map(group, func(o eviction.Hold) triage.Ref { return o.Drain.Ref() }))
+	return lists.Distinct(lists.Map(group, func(h eviction.Hold) triage.Ref { return h.Drain.Ref() }))
 }
 
-func reportObstacle(c *triage.Cluster, group []eviction.Hold) triage.Finding {
+func reportHolds(c *triage.Cluster, group []eviction.Hold) triage.Finding {
 	lead, nodes := group[0], nodesHeld(group)
-	subjects := lists.Distinct(lists.Map(group, func(o eviction.Hold) triage.Ref { return o.Subject }))
+	subjects := lists.Distinct(lists.Map(group, func(h eviction.Hold) triage.Ref { return h.Subject }))
 	f := finding.About(triage.Note, subjects...)
-	f.Explains, f.NextSteps = slices.Clone(nodes), lead.Advice
-	for i, o := range group {
-		if !o.Patient || o.Drain.Slow(c) && !o.Drain.Within(c, o.Grace) {
+	f.Key, f.Explains, f.NextSteps = lead.Key(), slices.Clone(nodes), lead.Advice
+	for i, h := range group {
+		if !h.Patient || h.Drain.Slow(c) && !h.Drain.Within(c, h.Grace) {
 			f.Severity = triage.Blocker
 		}
-		f.Since = finding.Earliest(f.Since, o.Drain.Since)
-		f.AlsoAffects = append(f.AlsoAffects, o.Also...)
-		f.Explains = slices.Concat(f.Explains, o.Held, symptom.HeldBy(c, c.Pool(o.Drain.Pool)))
-		f.CausedBy = append(f.CausedBy, o.CausedBy...)
+		f.Since = finding.Earliest(f.Since, h.Drain.Since)
+		f.AlsoAffects = append(f.AlsoAffects, h.Also...)
+		f.Explains = slices.Concat(f.Explains, h.Held, symptom.HeldBy(c, c.Pool(h.Drain.Pool)))
+		f.CausedBy = append(f.CausedBy, h.CausedBy...)
 		if i < finding.MostEvidence {
-			f.Details = append(f.Details, o.Details...)
-			f.Evidence = slices.Concat(f.Evidence, o.Evidence, []triage.Evidence{o.Drain.Evidence})
+			f.Details = append(f.Details, h.Details...)
+			f.Evidence = slices.Concat(f.Evidence, h.Evidence, []triage.Evidence{h.Drain.Evidence})
 		}
 	}
 	where := strings.Replace(sentence.Naming("Node", nodes), "N", "n", 1)
 	switch {
 	case lead.Sort == "unknown":
-		f.Key = "unknown/" + cmp.Or(lead.Drain.Pool, lead.Drain.Node)
 		f.Summary = fmt.Sprintf("%s cannot be drained: %s.", triage.Count(len(nodes), "node"), sentence.List(lists.Map(nodes, triage.Ref.Path)))
 	case len(subjects) > 1:
 		f.Summary = fmt.Sprintf("%s hold the drain of %s. Each %s.", sentence.Naming(lead.Subject.Kind, subjects), where, lead.Why)
@@ -84,5 +77,6 @@ func reportObstacle(c *triage.Cluster, group []eviction.Hold) triage.Finding {
 	if f.Severity == triage.Note {
 		f.Details = append(f.Details, "This usually ends by itself, so it is a wait for now.")
 	}
+	lead.Attribute(&f)
 	return f
 }

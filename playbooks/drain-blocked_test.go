@@ -70,3 +70,25 @@ func TestTheNextDrain(t *testing.T) {
 		kase{"a machine that can", healthy().VirtualMachine("vms", "erp", "worker-0", ""), quiet(triage.Healthy)},
 	)
 }
+
+func TestABudgetAsADrainBegins(t *testing.T) {
+	const root, note = "warning drain-blocked PodDisruptionBudget/shop/web", "note nodes-updating Node/worker-0"
+	on := func(node string) *scenario.Cluster {
+		return draining(15*time.Second).Deployment("shop", "web", scenario.On(node)).Budget("shop", "web", "web", 1).With(writtenBy("helm", triage.Budgets.Resource, "web"))
+	}
+	run(t,
+		kase{"on that node", on("worker-0"), one(triage.Progressing, root, "holds the drain of node worker-0", "last written by the client helm").without("next drain").and(note)},
+		kase{"on another", on("worker-1"), one(triage.Progressing, root, "next drain").and(note)},
+	)
+}
+
+func TestAGuardsBudget(t *testing.T) {
+	short := func(c *scenario.Cluster) *scenario.Cluster {
+		return c.Deployment("openshift-etcd", "guard", scenario.On("master-0"), scenario.On("master-1")).Budget("openshift-etcd", "etcd-guard-pdb", "guard", 2)
+	}
+	run(t,
+		kase{"in an install", short(healthy().Installing(scenario.Release, 6*minute)), quiet(triage.Progressing)},
+		kase{"holding a drain", short(healthy().Rendered("master", hour).Draining("master-0", hour)),
+			one(triage.Stuck, "blocker drain-blocked PodDisruptionBudget/openshift-etcd/etcd-guard-pdb", "only 2 of the masters", "Never loosen").without("add a replica")},
+	)
+}

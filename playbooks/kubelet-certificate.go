@@ -41,12 +41,12 @@ Approve only what you have checked. Never approve a request for the wrong name.`
 				strangers = append(strangers, request)
 			case request.serving():
 				serving = append(serving, request)
-			case slices.ContainsFunc(down, func(o nodehealth.DownNode) bool { return o.Node == request.node }):
+			case slices.ContainsFunc(down, func(n nodehealth.DownNode) bool { return n.Node == request.node }):
 				locked = append(locked, request)
 			}
 		}
-		unaccounted := lists.Filter(down, func(o nodehealth.DownNode) bool {
-			return !slices.ContainsFunc(locked, func(r certificateRequest) bool { return r.node == o.Node })
+		unaccounted := lists.Filter(down, func(n nodehealth.DownNode) bool {
+			return !slices.ContainsFunc(locked, func(r certificateRequest) bool { return r.node == n.Node })
 		})
 		return slices.Concat(lockedOut(c, locked), lostName(c, unaccounted, strangers), unserved(c, serving))
 	},
@@ -80,7 +80,7 @@ func pendingRequests(c *triage.Cluster) []certificateRequest {
 		if answered := slices.IndexFunc(history, func(r certificateRequest) bool { return len(r.csr.Status.Conditions) > 0 }); answered >= 0 {
 			history = history[:answered]
 		}
-		if len(history) > 0 && c.Overdue(history[len(history)-1].since, c.Patience().NodeDown) {
+		if len(history) > 0 && c.Overdue(history[len(history)-1].since, c.Patience().Retry) {
 			pending = append(pending, certificateRequest{csr: history[0].csr, node: history[0].node, since: history[len(history)-1].since})
 		}
 	}
@@ -101,10 +101,10 @@ func requestedNode(csr *certificatesv1.CertificateSigningRequest) string {
 	return ""
 }
 
-// requested starts a finding about some requests. A kubelet asks anew every few minutes, so its node is the key.
+// requested starts a finding about some requests. A kubelet asks anew every few minutes, so the key names no request.
 func requested(severity triage.Severity, key string, requests []certificateRequest) (f triage.Finding, nodes []triage.Ref) {
 	f = finding.About(severity, lists.Map(requests, certificateRequest.ref)...)
-	f.Key, f.Since = key+"/"+requests[0].node, requests[0].since
+	f.Key, f.Since = key, requests[0].since
 	f.Evidence = lists.Map(lists.First(requests, finding.MostEvidence), certificateRequest.evidence)
 	return f, lists.Map(requests, func(r certificateRequest) triage.Ref { return triage.Nodes.Ref("", r.node) })
 }
@@ -136,15 +136,15 @@ var placeholderNames = []string{"localhost", "localhost.localdomain", "fedora", 
 func lostName(c *triage.Cluster, down []nodehealth.DownNode, strangers []certificateRequest) []triage.Finding {
 	var lost []triage.Ref
 	var requests []certificateRequest
-	for _, o := range down {
+	for _, n := range down {
 		matching := lists.Filter(strangers, func(r certificateRequest) bool {
 			short, _, _ := strings.Cut(r.node, ".")
 			// Any unknown name is a link if it appears as the node should be back from its reboot. Otherwise it is a new machine.
-			return slices.Contains(placeholderNames, r.node) || strings.HasPrefix(o.Node+".", short+".") ||
-				o.Kind == nodehealth.NeverReturned && r.since.After(o.Since) && r.since.Sub(o.Since) < c.Patience().Reboot
+			return slices.Contains(placeholderNames, r.node) || strings.HasPrefix(n.Node+".", short+".") ||
+				n.Kind == nodehealth.NeverReturned && r.since.After(n.Since) && r.since.Sub(n.Since) < c.Patience().Reboot
 		})
-		if len(matching) > 0 && c.Node(o.Node) != nil {
-			lost, requests = append(lost, o.Ref()), append(requests, matching...)
+		if len(matching) > 0 && c.Node(n.Node) != nil {
+			lost, requests = append(lost, n.Ref()), append(requests, matching...)
 		}
 	}
 	if len(lost) == 0 {
@@ -152,7 +152,7 @@ func lostName(c *triage.Cluster, down []nodehealth.DownNode, strangers []certifi
 	}
 	requests = lists.Distinct(requests)
 	f := finding.About(triage.Blocker, lost...)
-	f.Key, f.Since, f.Explains = "host-name/"+lost[0].Name, requests[0].since, lost
+	f.Key, f.Since, f.Explains = "host-name", requests[0].since, lost
 	f.Summary = fmt.Sprintf("%s %s NotReady while certificate requests are pending for %s, a name that no Node has. It has probably lost its host name.",
 		sentence.Naming("Node", lost), sentence.Plural(len(lost), "is", "are"), sentence.List(lists.Distinct(lists.Map(requests, func(r certificateRequest) string { return r.node }))))
 	f.Details = []string{"Do not approve those requests: that would admit a node under the wrong name."}

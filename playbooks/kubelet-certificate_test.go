@@ -15,7 +15,7 @@ func TestKubeletCertificate(t *testing.T) {
 		[]certificatesv1.CertificateSigningRequestCondition{{Type: certificatesv1.CertificateApproved, Status: "True"}}
 	run(t,
 		kase{"a node that is locked out", named("kubelet-certificate").BootstrapRequest("csr-later", "worker-2", minute),
-			one(triage.Stuck, "blocker kubelet-certificate CertificateSigningRequest/csr-later", "oc adm certificate approve csr-later").withFields(`"key":"kubelet-certificate/client/worker-2"`).explaining("Node/worker-2")},
+			one(triage.Stuck, "blocker kubelet-certificate CertificateSigningRequest/csr-later", "oc adm certificate approve csr-later").withFields(`"key":"kubelet-certificate/client"`).explaining("Node/worker-2")},
 		kase{"a serving certificate", healthy().ServingRequest("csr-1", "worker-1", hour), one(triage.Healthy, "warning kubelet-certificate CertificateSigningRequest/csr-1").offering("approve-csr disruptive")},
 		kase{"a new machine beside an old outage", healthy().Down("worker-1", day).BootstrapRequest("csr-1", "worker-7", hour), one(triage.Degraded, "blocker node-down Node/worker-1")},
 		kase{"a fresh request", healthy().ServingRequest("csr-1", "worker-1", minute), quiet(triage.Healthy)},

@@ -32,8 +32,8 @@ A lock held for life, a ConfigMap that the pod owns, is mended by deleting it, w
 	Fixes: []*triage.FixKind{fixes.ReleaseLock},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		var stranded []*corev1.Pod
-		for _, o := range lists.First(lists.Filter(nodehealth.DownNodes.Of(c), nodehealth.DownNode.Overdue), finding.MostEvidence) {
-			pods, _ := podhealth.On(c, o.Node)
+		for _, n := range lists.First(lists.Filter(nodehealth.DownNodes.Of(c), nodehealth.DownNode.Overdue), finding.MostEvidence) {
+			pods, _ := podhealth.On(c, n.Node)
 			stranded = append(stranded, lists.Filter(pods, func(pod *corev1.Pod) bool {
 				return strings.HasPrefix(pod.Namespace, "openshift-") && !podhealth.Finished(pod) && !podhealth.Static(pod) && podhealth.WorkloadOf(pod).Kind != "DaemonSet"
 			})...)
@@ -55,7 +55,7 @@ func locksHeldBy(c *triage.Cluster, pods []*corev1.Pod) (findings []triage.Findi
 		if i >= 0 && c.Overdue(renewed, longestTakeover) {
 			f := heldLock(c, lock, pods[i], triage.Evidence{Object: lock, Field: "holderIdentity", Value: holder, Since: renewed})
 			f.Details = []string{"The lock has expired and nobody has taken it, so no other replica is running. Deleting it mends nothing."}
-			f.NextSteps = []triage.NextStep{{Text: "See why no replacement pod runs.", Command: triage.Command("oc", "get", "pods", "-n", namespace, "-o", "wide")}}
+			f.NextSteps = []triage.NextStep{{Text: "See why no replacement pod runs.", Command: triage.Command("oc", "get", "pods", "-n", namespace, "-n", "wide")}}
 			findings = append(findings, f)
 		}
 	}

@@ -1,10 +1,10 @@
 package playbooks
 
 import (
-	"strings"
+	"slices"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/configsource"
 	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
-	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -12,23 +12,17 @@ import (
 var nodeDegraded = &triage.Playbook{
 	ID:    "node-degraded",
 	Title: "A node's machine-config daemon reports some other fault",
-	Doc: `Fires for a degraded node whose reason no other playbook knows. It names the node, so that the pool and the operator are not blamed, and quotes the daemon without a guess at the cause.
+	Doc: `Fires for a degraded node whose reason no other playbook knows. It gives the daemon's error, from its log where the reason states no cause. It names the MachineConfig, KubeletConfig or ContainerRuntimeConfig that sets the file or unit in the error, or that is new in the config. It says so when the pool has withdrawn the config and the node still asks for it.
 
-A failure in its first minutes is a note, since the daemon retries.
+An error in its first minutes, or early in an install, is a note, since the daemon retries.
 
-Read the daemon's log.`,
-	Reads: daemon.Reads,
+Mend what the error names. A node that asks for a withdrawn config needs its desiredConfig set back.`,
+	Reads: slices.Concat(daemon.Reads, configsource.Reads),
 	Run: func(c *triage.Cluster) []triage.Finding {
-		groups := lists.GroupBy(daemon.Degraded(c, daemon.OtherReason), func(f daemon.DegradedNode) string { return strings.ReplaceAll(f.Reason, f.Node, "") })
-		return lists.Map(groups, func(group []daemon.DegradedNode) triage.Finding {
-			f, who := daemon.Finding(c, group)
-			f.CausedBy = f.Objects()
-			f.Summary = who + " cannot apply " + sentence.Plural(len(group), "its", "their") + " config."
-			if lead := group[0]; lead.Reason != "" && !lead.Evidence.Log {
-				f.Summary += " The machine-config daemon says: " + sentence.Quote(lead.Reason)
-			}
-			f.NextSteps = []triage.NextStep{daemon.LogStep(group[0].Node)}
-			return daemon.WaitOut(c, f)
+		return daemon.Report(c, daemon.Degraded(c, daemon.OtherReason), daemon.DegradedNode.Key, func(f *triage.Finding, who string, lead daemon.DegradedNode) {
+			f.CausedBy, f.NextSteps = f.Objects(), lead.Advice()
+			f.Summary = lead.After(who + " cannot apply " + sentence.Plural(len(f.Objects()), "its", "their") + " config")
+			daemon.BlameConfig(f, c, lead)
 		})
 	},
 }

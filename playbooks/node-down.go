@@ -1,6 +1,7 @@
 package playbooks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -9,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/configsource"
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
@@ -22,59 +25,95 @@ import (
 
 var nodeDown = &triage.Playbook{
 	ID:    "node-down",
-	Title: "A node is NotReady, or never came back from its reboot",
-	Doc: `Fires when a node has been NotReady for longer than its patience, by its own status or, where the Node cannot be read, by the operators' messages. It explains the operators that name the node or lack a pod on it, and points out a DaemonSet that looks whole only because it stopped counting the node.
+	Title: "A node is NotReady, has no network, or never came back from its reboot",
+	Doc: `Fires when a node has been NotReady for longer than its patience, by its own status or, where the Node cannot be read, by the operators' messages. It explains the operators that name the node or lack a pod on it, and points out a DaemonSet that looks whole only because it stopped counting the node. For a node that never came back, it names what is new in its config. It also fires for a Ready node with NetworkUnavailable, which its pool counts as unavailable.
 
 A node that the update is rebooting, one that is joining or being removed, and one that has only just gone down are notes.
 
-Look at the machine's console and at the kubelet and crio journals. The cluster's objects rarely show more.`,
-	Reads: []triage.Readable{triage.Pods, triage.Logs, triage.DaemonSets},
-	Run: func(c *triage.Cluster) []triage.Finding {
-		type incident struct {
-			kind  nodehealth.DownKind
-			cause string
-			began time.Time
+If the kubelet is silent, look at the machine's console. If it reports, mend what it names. The kubelet and crio journals say more.`,
+	Reads: slices.Concat([]triage.Readable{triage.Pods, triage.Logs, triage.DaemonSets}, configsource.Reads),
+	Run: func(c *triage.Cluster) (findings []triage.Finding) {
+		nodes := slices.Clone(nodehealth.DownNodes.Of(c))
+		slices.SortStableFunc(nodes, func(a, b nodehealth.DownNode) int { return a.Since.Compare(b.Since) })
+		for _, alike := range lists.GroupBy(nodes, downKey) {
+			for i, group := range splitByTime(alike) {
+				f := reportDownNodes(c, group)
+				if f.Key = downKey(group[0]); i > 0 {
+					f.Key += fmt.Sprint("/", i+1)
+				}
+				findings = append(findings, f)
+			}
 		}
-		var began time.Time
-		outages := slices.Clone(nodehealth.DownNodes.Of(c))
-		slices.SortStableFunc(outages, func(a, b nodehealth.DownNode) int { return a.Since.Compare(b.Since) })
-		groups := lists.GroupBy(outages, func(o nodehealth.DownNode) incident {
-			if o.Kind != nodehealth.WentDown {
-				return incident{kind: o.Kind}
-			}
-			// Nodes that fail alike within minutes of each other are one incident. Others are unrelated.
-			if o.Since.Sub(began) > c.Patience().NodeDown {
-				began = o.Since
-			}
-			return incident{o.Kind, o.Cause(), began}
-		})
-		return lists.Map(groups, func(group []nodehealth.DownNode) triage.Finding { return reportOutage(c, group) })
+		return append(findings, withoutNetwork(c)...)
 	},
 }
 
-func reportOutage(c *triage.Cluster, group []nodehealth.DownNode) triage.Finding {
+var downKeys = map[nodehealth.DownKind]string{
+	nodehealth.WentDown: "not-ready", nodehealth.NeverReturned: "never-returned", nodehealth.InMaintenance: "maintenance",
+	nodehealth.Rebooting: "rebooting", nodehealth.JustDown: "just-down", nodehealth.InTransit: "in-transit",
+}
+
+func downKey(n nodehealth.DownNode) string {
+	if n.Kind == nodehealth.WentDown && n.Error.Kind != nil {
+		return downKeys[n.Kind] + "/" + n.Error.Kind.ID
+	}
+	return downKeys[n.Kind]
+}
+
+// together is how close in time nodes go down when they have one cause.
+const together = 5 * time.Minute
+
+// splitByTime parts nodes that went down alike, the earliest first, into unrelated groups.
+func splitByTime(nodes []nodehealth.DownNode) [][]nodehealth.DownNode {
+	began := nodes[0].Since
+	return lists.GroupBy(nodes, func(n nodehealth.DownNode) time.Time {
+		if n.Kind == nodehealth.WentDown && n.Since.Sub(began) > together {
+			began = n.Since
+		}
+		return began
+	})
+}
+
+func withoutNetwork(c *triage.Cluster) []triage.Finding {
+	f, condition, found := nodehealth.ReadyButUnavailable(c, corev1.NodeNetworkUnavailable)
+	if !found {
+		return nil
+	}
+	nodes := f.Objects()
+	f.Summary = errtext.ReadNode(cmp.Or(condition.Message, condition.Reason)).After(fmt.Sprintf("%s %s had NetworkUnavailable%s",
+		sentence.Naming("Node", nodes), sentence.Plural(len(nodes), "has", "have"), sentence.Lasting(c, f.Since))) + ". Such a node reads Ready, but counts against its pool's maxUnavailable."
+	f.NextSteps = []triage.NextStep{{Text: "The network plugin or the cloud's route controller clears this condition. Check the network pods on the node, and the node's route in the cloud.", Command: podsOnCommand(f.Subject.Name)}}
+	pointOutNetworkPod(&f, c, f.Subject.Name)
+	return []triage.Finding{f}
+}
+
+func podsOnCommand(node string) string {
+	return triage.Command("oc", "get", "pods", "-A", "--field-selector", "spec.nodeName="+node)
+}
+
+func reportDownNodes(c *triage.Cluster, group []nodehealth.DownNode) triage.Finding {
 	slices.SortFunc(group, nodehealth.ByImportance)
 	lead, nodes := group[0], lists.Map(group, nodehealth.DownNode.Ref)
 	f := finding.About(triage.Blocker, nodes...)
 	f.Explains, f.CausedBy = slices.Clone(nodes), nodes
-	for _, o := range lists.First(group, finding.MostEvidence) {
-		f.Since = finding.Earliest(f.Since, o.Since)
-		f.Evidence = append(f.Evidence, o.Evidence)
+	for _, n := range lists.First(group, finding.MostEvidence) {
+		f.Since = finding.Earliest(f.Since, n.Since)
+		f.Evidence = append(f.Evidence, n.Evidence)
 	}
 	who, has, is := sentence.Naming("Node", nodes), sentence.Plural(len(nodes), "has", "have"), sentence.Plural(len(nodes), "is", "are")
 	switch lead.Kind {
 	case nodehealth.Rebooting:
-		f.Severity, f.Key = triage.Note, "rebooting"
+		f.Severity = triage.Note
 		f.Summary = fmt.Sprintf("%s %s been rebooting for the update%s. Nothing is at fault: wait.", who, has, sentence.Lasting(c, f.Since))
 	case nodehealth.JustDown:
-		f.Severity, f.Key = triage.Note, "just-down"
+		f.Severity = triage.Note
 		f.Summary = fmt.Sprintf("%s %s been NotReady%s, which is too short to call a fault.", who, has, sentence.Lasting(c, f.Since))
 	case nodehealth.InTransit:
-		f.Severity, f.Key = triage.Note, "in-transit"
+		f.Severity = triage.Note
 		f.Summary = fmt.Sprintf("%s %s NotReady while joining or leaving the cluster.", who, is)
 	case nodehealth.NeverReturned:
 		f.Summary = fmt.Sprintf("%s did not come back from the update's reboot %s ago%s.", who, c.Age(f.Since), lead.Cause())
-		if pools := lists.Distinct(lists.Map(group, func(o nodehealth.DownNode) string { return o.Pool })); len(pools) > 1 {
+		if pools := lists.Distinct(lists.Map(group, func(n nodehealth.DownNode) string { return n.Pool })); len(pools) > 1 {
 			f.Details = append(f.Details, "A node in each of the pools "+sentence.List(pools)+" failed the same way. That points at the new OS or config, not at hardware.")
 		}
 	case nodehealth.InMaintenance:
@@ -83,18 +122,18 @@ func reportOutage(c *triage.Cluster, group []nodehealth.DownNode) triage.Finding
 	default:
 		f.Summary = fmt.Sprintf("%s %s been NotReady%s%s.", who, has, sentence.Lasting(c, f.Since), lead.Cause())
 	}
-	for _, missed := range lists.MapParallel(lists.First(group, finding.MostEvidence), func(o nodehealth.DownNode) []triage.Symptom { return nodehealth.MissedBy(c, o.Absence) }) {
+	for _, missed := range lists.MapParallel(lists.First(group, finding.MostEvidence), func(n nodehealth.DownNode) []triage.Symptom { return nodehealth.MissedBy(c, n.Absence) }) {
 		nodehealth.ExplainMissed(&f, c, missed)
 	}
 	explainPools(&f, c, group)
 	if f.Severity != triage.Note {
-		adviseOnOutage(&f, c, lead)
+		adviseOnDownNode(&f, c, lead)
 	}
 	return f
 }
 
 func explainPools(f *triage.Finding, c *triage.Cluster, group []nodehealth.DownNode) {
-	for _, members := range lists.GroupBy(group, func(o nodehealth.DownNode) string { return o.Pool }) {
+	for _, members := range lists.GroupBy(group, func(n nodehealth.DownNode) string { return n.Pool }) {
 		pool := c.Pool(members[0].Pool)
 		if pool == nil || pool.Spec.Paused || c.Pending(pool) == 0 && !triage.RequiredForUpgrade(pool) {
 			continue
@@ -110,25 +149,29 @@ func explainPools(f *triage.Finding, c *triage.Cluster, group []nodehealth.DownN
 	}
 }
 
-func adviseOnOutage(f *triage.Finding, c *triage.Cluster, o nodehealth.DownNode) {
-	if c.Node(o.Node) == nil {
+func adviseOnDownNode(f *triage.Finding, c *triage.Cluster, n nodehealth.DownNode) {
+	if c.Node(n.Node) == nil {
 		f.Details = append(f.Details, "The node is known only from the operators' messages: it is not among the Nodes that were read.")
 	}
 	for _, s := range f.ExplainsParts {
 		for _, namespace := range lists.Distinct(lists.Map(wording.Workloads(s.Message), func(r triage.Ref) string { return r.Namespace })) {
-			pointOutShortfalls(f, c, namespace, c.Node(o.Node))
+			pointOutShortfalls(f, c, namespace, c.Node(n.Node))
 		}
 	}
-	f.NextSteps = []triage.NextStep{
-		{Text: "Check that the machine is running, and read its console."},
-		{Text: "Read its kubelet and crio journals, over SSH if this fails.", Command: triage.Command("oc", "adm", "node-logs", o.Node, "-u", "kubelet", "-u", "crio", "--tail", "100")},
+	journals := triage.NextStep{Text: "Read its kubelet and crio journals, over SSH if this fails.", Command: triage.Command("oc", "adm", "node-logs", n.Node, "-u", "kubelet", "-u", "crio", "--tail", "100")}
+	switch {
+	case n.Error.Is(errtext.NoNetworkPlugin):
+		f.NextSteps = []triage.NextStep{{Text: n.Error.Advice(), Command: podsOnCommand(n.Node)}, journals}
+		pointOutNetworkPod(f, c, n.Node)
+	case n.Error.Kind != nil:
+		f.NextSteps = []triage.NextStep{{Text: n.Error.Advice()}, journals}
+	case n.Reporting:
+		f.NextSteps = []triage.NextStep{journals}
+	default:
+		f.NextSteps = []triage.NextStep{{Text: errtext.KubeletSilent.Advice}, journals}
 	}
-	if wording.NoNetworkPlugin.In(o.Evidence.Value) {
-		f.NextSteps[0] = triage.NextStep{
-			Text:    "The kubelet is up, so look at the network pods on the node.",
-			Command: triage.Command("oc", "get", "pods", "-A", "--field-selector", "spec.nodeName="+o.Node),
-		}
-		pointOutNetworkPod(f, c, o.Node)
+	if n.Kind == nodehealth.NeverReturned {
+		configsource.Blame(f, c, configsource.Rendered(c, c.Pool(n.Pool)), n.Evidence.Value)
 	}
 }
 

@@ -4,7 +4,10 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -38,4 +41,40 @@ func TestNodeDown(t *testing.T) {
 		d := diagnose(t, rebooting(45*minute).Source(), triage.Options{Patience: triage.Patience{Reboot: hour}})
 		one(triage.Progressing, "note node-down Node/master-1").check(t, d)
 	})
+}
+
+func TestWhatTheKubeletSays(t *testing.T) {
+	const root, machine = "blocker node-down Node/worker-1", "machine is running"
+	says := func(message string) *scenario.Cluster {
+		return healthy().NodeSays("worker-1", corev1.NodeReady, "False", "KubeletNotReady", message, hour)
+	}
+	run(t,
+		kase{"nothing", healthy().Down("worker-1", hour), one(triage.Degraded, root, "stopped reporting", machine)},
+		kase{"the runtime", says("PLEG is not healthy: pleg was last seen active 1h ago"), one(triage.Degraded, root, "container runtime is not answering", "crio runs").without(machine)},
+		kase{"a full disk", says("failed to write checkpoint: no space left on device"), one(triage.Degraded, root, "out of disk space", "Free space").without(machine)},
+		kase{"something new", says("the moon is full"), one(triage.Degraded, root, "the kubelet says: the moon is full").without(machine)},
+	)
+}
+
+func TestNetworkUnavailable(t *testing.T) {
+	unavailable := func(status string, ago time.Duration) *scenario.Cluster {
+		return healthy().NodeSays("worker-1", corev1.NodeNetworkUnavailable, status, "NoRouteCreated", "Node created without a route", ago)
+	}
+	run(t,
+		kase{"with work pending", unavailable("True", day).Rendered("worker", 2*hour), one(triage.Stuck, "blocker node-down Node/worker-1", "without a route", "maxUnavailable").explaining("MachineConfigPool/worker")},
+		kase{"for a minute", unavailable("True", minute), quiet(triage.Healthy)},
+		kase{"long over", unavailable("False", day), quiet(triage.Healthy)},
+	)
+}
+
+func TestANewConfigBehindANodeThatNeverReturned(t *testing.T) {
+	const root = "blocker node-down Node/worker-0"
+	rolling := func() *scenario.Cluster {
+		return healthy().Rendered("worker", 2*hour).AddYAML(kinds.KubeletConfig, "{metadata: {name: max-pods}, spec: {}}").With(writtenBy("argocd-controller", kinds.KubeletConfig, "max-pods")).
+			With(withSource("99-worker-generated-kubelet", generated+", ownerReferences: [{kind: KubeletConfig, name: max-pods}]", "{}", false))
+	}
+	run(t,
+		kase{"rebooted into it", rolling().Rebooting("worker-0", hour), one(triage.Stuck, root, "The new config adds KubeletConfig max-pods", "KubeletConfig max-pods was last written by Argo CD")},
+		kase{"down before it", rolling().Down("worker-0", day), one(triage.Stuck, root).without("max-pods")},
+	)
 }

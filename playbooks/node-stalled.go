@@ -3,6 +3,7 @@ package playbooks
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -41,7 +42,7 @@ func reportStall(c *triage.Cluster, group []triage.NodeProgress) triage.Finding 
 	nodes := lists.Map(group, func(step triage.NodeProgress) triage.Ref { return triage.Nodes.Ref("", step.Name) })
 	step, node := group[0], c.Node(group[0].Name)
 	f := finding.About(triage.Blocker, nodes...)
-	f.Since, f.Evidence, f.CausedBy = step.Since, []triage.Evidence{nodehealth.StepEvidence(node, step)}, nodes
+	f.Key, f.Since, f.Evidence, f.CausedBy = strings.Fields(step.Step)[0], step.Since, []triage.Evidence{nodehealth.StepEvidence(node, step)}, nodes
 	for _, member := range group {
 		f.Explains = append(f.Explains, symptom.HeldBy(c, c.Pool(member.Pool))...)
 	}

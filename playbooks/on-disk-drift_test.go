@@ -21,3 +21,13 @@ func TestOnDiskDrift(t *testing.T) {
 		kase{"a reason that lingers on a node that is done", healthy().Annotated("worker-0", "reason", against+`content mismatch for file "/etc/motd"`), quiet(triage.Healthy)},
 	)
 }
+
+func TestMissingKernelArguments(t *testing.T) {
+	const root, against = "blocker on-disk-drift Node/worker-0", "unexpected on-disk state validating against rendered-worker-a: "
+	tuned := withSource("50-tuning", noAnnotations, "{kernelArguments: [nosmt, state]}", true)
+	run(t,
+		kase{"missing", failing(against + "Missing expected kernel arguments: [nosmt]").With(tuned),
+			one(triage.Stuck, root, "Missing expected kernel arguments: [nosmt]", "MachineConfig 50-tuning sets the kernel argument nosmt", "rpm-ostree kargs").without("file")},
+		kase{"a file, beside an argument that is also a word", failing(against + `content mismatch for file "/etc/motd"`).With(tuned), one(triage.Stuck, root, "/etc/motd differs").without("kernel")},
+	)
+}

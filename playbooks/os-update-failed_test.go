@@ -19,3 +19,18 @@ func TestOSUpdateFailed(t *testing.T) {
 		kase{"the first try", healthy().Rendered("worker", hour).Told("worker-0").Failing("worker-0", pull+"i/o timeout", minute), one(triage.Progressing, "note os-update-failed Node/worker-0")},
 	)
 }
+
+func TestTheCauseBehindAnOSUpdate(t *testing.T) {
+	const root, image = "blocker os-update-failed Node/worker-0", "registry.example.com/os/custom@sha256:ab12"
+	const timedOut = "Failed to update OS to " + image + " after retries: timed out waiting for the condition"
+	const install = `failed to execute rpm-ostree ["update" "--install" "usbguard"] : exit status 1`
+	run(t,
+		kase{"only in the log", failing(timedOut).With(daemonLogging("W0612 11:58:00.000000 1 update.go:25] Failed to update OS to " + image + " (will retry): reading manifest sha256:ab12: manifest unknown")),
+			one(triage.Stuck, root, "the registry registry.example.com does not have it (manifest unknown)")},
+		kase{"nowhere", failing(timedOut), one(triage.Stuck, root, "timed out").without("cannot pull")},
+		kase{"a custom image", failing(timedOut).With(withSource("50-image", noAnnotations, `{osImageURL: "`+image+`"}`, true)), one(triage.Stuck, root, "MachineConfig 50-image sets the OS image")},
+		kase{"an extension", failing(install).With(withSource("80-usb", noAnnotations, "{extensions: [usbguard]}", true)), one(triage.Stuck, root, "MachineConfig 80-usb sets the extension usbguard")},
+		kase{"a repository is no image", failing(install).With(daemonLogging("error: Could not resolve host: packages.example.com")), one(triage.Stuck, root, "cannot resolve packages.example.com").without("cannot pull")},
+		kase{"another extension", failing(install).With(withSource("80-usb", noAnnotations, "{extensions: [usb]}", true)), one(triage.Stuck, root).without("80-usb")},
+	)
+}

@@ -3,11 +3,11 @@ package playbooks
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -45,7 +45,7 @@ func lapsedCertificates(f triage.Finding, c *triage.Cluster, pool *mcfgv1.Machin
 var pausedPool = &triage.Playbook{
 	ID:    "paused-pool",
 	Title: "A MachineConfigPool is paused",
-	Doc: `Fires for every paused pool, and says which client paused it. A paused master pool that an update or the machine-config operator waits on is a blocker. So is a pause that has let the kubelets' certificates expire, which can happen up to 4.12. A pool left paused after an update, or before the next, is a warning.
+	Doc: `Fires for every paused pool, and says which client paused it and which GitOps application owns it. A paused master pool that an update or the machine-config operator waits on is a blocker. So is a pause that has let the kubelets' certificates expire, which can happen up to 4.12. A pool left paused after an update, or before the next, is a warning.
 
 A worker or custom pool paused while the control plane updates, or across an EUS update, is a plan and only a note. So is a pause by the SR-IOV or Compliance operator, within the rollout patience.
 
@@ -62,11 +62,15 @@ Resume the pool once the reason for the pause is gone.`,
 func judgePause(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Finding {
 	f := finding.About(triage.Note, refs.Pool(pool))
 	describePause(&f, c, pool)
+	if application := change.Application(pool); application != "" {
+		f.Details = append(f.Details, "The pool belongs to "+application+".")
+	}
 	pending, required := c.Pending(pool), triage.RequiredForUpgrade(pool)
 	waiting := fmt.Sprintf("%d of %d %s", pending, c.PoolProgress(pool).Total, nodesOf(pool))
-	complaints := lists.Filter(symptom.Of(c, "machine-config"), symptom.IsFault)
-	waitedOn := required && pending > 0 && (c.Updating() || len(complaints) > 0 || c.Overdue(f.Since, c.Patience().Operator))
+	faults := lists.Filter(symptom.Of(c, "machine-config"), symptom.IsFault)
+	waitedOn := required && pending > 0 && (c.Updating() || len(faults) > 0 || c.Overdue(f.Since, c.Patience().Operator))
 	pauser, atWork := fixes.PausedForWork(c, pool)
+	eusTarget, _ := fixes.EUSUpdate(c, pool)
 
 	switch {
 	case atWork && !c.Overdue(f.Since, c.Patience().Rollout):
@@ -76,15 +80,15 @@ func judgePause(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Findin
 	case waitedOn:
 		f.Severity, f.Explains = triage.Blocker, symptom.HeldBy(c, pool)
 		f.Summary = fmt.Sprintf("The %s pool is paused, so %s cannot update.", pool.Name, waiting)
-		if len(complaints) > 0 && slices.Contains(f.Explains, refs.Operator("machine-config")) {
+		if len(faults) > 0 && slices.Contains(f.Explains, refs.Operator("machine-config")) {
 			f.Details = append(f.Details, `The machine-config operator's "retrying" will never succeed while the pool is paused.`)
-			f.Evidence = append(f.Evidence, complaints[0].Evidence())
+			f.Evidence = append(f.Evidence, faults[0].Evidence())
 		}
 	case required && c.Updating():
 		f.Severity, f.Blocks = triage.Warning, triage.AllUpdates
 		f.Summary = fmt.Sprintf("The %s pool is paused, and will hold this update when it reaches the nodes.", pool.Name)
-	case !required && hopAhead(c) != "":
-		f.Summary = fmt.Sprintf("The %s pool is paused for the EUS update to %s. Its nodes then reboot once, after the last hop.", pool.Name, hopAhead(c))
+	case eusTarget != "":
+		f.Summary = fmt.Sprintf("The %s pool is paused for the EUS update to %s. Its nodes then reboot once, after the last hop.", pool.Name, eusTarget)
 		return lapsedCertificates(f, c, pool)
 	case c.Updating():
 		f.Summary = fmt.Sprintf("The %s pool is paused while the control plane updates. Its nodes will not follow until it is resumed.", pool.Name)
@@ -139,14 +143,4 @@ func describePause(f *triage.Finding, c *triage.Cluster, pool *mcfgv1.MachineCon
 		evidence.Manager, evidence.Since = owner.Manager, owner.Time
 		f.Evidence = append(f.Evidence, evidence)
 	}
-}
-
-// hopAhead returns the release that an EUS update is heading for, until the control plane is there.
-func hopAhead(c *triage.Cluster) string {
-	final, eus := strings.CutPrefix(c.Version().Spec.Channel, "eus-")
-	major, minor, known := triage.Minor(final)
-	if eus && known && triage.ReleaseBefore(c.Completed(), major, minor) {
-		return final
-	}
-	return ""
 }

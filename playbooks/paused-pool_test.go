@@ -35,6 +35,8 @@ func TestPausedPool(t *testing.T) {
 			one(triage.Progressing, "warning "+master, "will hold this update").offering("resume-pool routine")},
 		kase{"workers, while the control plane updates", healthy().Updating(scenario.NextPatch, 10*minute).Paused("worker", "oc", day), one(triage.Progressing, "note "+worker)},
 		kase{"workers, left behind", leftBehind("4.19.10", "4.19.12", "stable-4.19"), one(triage.Held, "warning "+worker, "3 of 3 nodes are left behind").offering("resume-pool disruptive")},
+		kase{"workers, before the first EUS hop", healthy().At("4.16.5").Paused("worker", "oc", hour).With(func(c *scenario.Cluster) { c.Version().Spec.Channel = "eus-4.18" }),
+			one(triage.Healthy, "note "+worker, "EUS update to 4.18")},
 		kase{"workers, between two EUS hops", leftBehind("4.16.5", "4.17.9", "eus-4.18"), one(triage.Held, "note "+worker, "EUS update to 4.18")},
 		kase{"workers, after the last EUS hop", leftBehind("4.17.9", "4.18.2", "eus-4.18"), one(triage.Held, "warning "+worker, "left behind").offering("resume-pool disruptive")},
 		kase{"nothing pending", healthy().Paused("worker", "oc", day), one(triage.Healthy, "warning "+worker, "hold the next update").offering("resume-pool disruptive")},
@@ -53,5 +55,14 @@ func TestCertificatesBehindAPause(t *testing.T) {
 		kase{"up to 4.12", paused("4.10.9"), one(triage.Degraded, "blocker paused-pool MachineConfigPool/worker", "certificates have probably expired").
 			explaining("Node/worker-0", "Node/worker-2").offering("resume-pool disruptive")},
 		kase{"from 4.13 the CA gets through", paused("4.14.1"), one(triage.Degraded, "blocker kubelet-certificate CertificateSigningRequest/csr-1").and("warning paused-pool MachineConfigPool/worker")},
+	)
+}
+
+func TestThePausedPoolsApplication(t *testing.T) {
+	owned := healthy().Paused("worker", "argocd-controller", day)
+	owned.Pool("worker").Labels = map[string]string{"argocd.argoproj.io/instance": "platform"}
+	run(t,
+		kase{"named", owned, one(triage.Healthy, "warning paused-pool MachineConfigPool/worker", "belongs to Argo CD (app ", "platform")},
+		kase{"none", healthy().Paused("worker", "oc", day), one(triage.Healthy, "warning paused-pool MachineConfigPool/worker").offering("resume-pool disruptive").without("belongs to")},
 	)
 }

@@ -26,7 +26,7 @@ Take one of the role labels off the node.`,
 		groups := lists.GroupBy(torn, func(n *triage.Node) string { return strings.Join(n.CustomPools, " ") })
 		return lists.Map(groups, func(nodes []*triage.Node) triage.Finding {
 			f := finding.About(triage.Warning, lists.Map(nodes, (*triage.Node).Ref)...)
-			f.Blocks = triage.AllUpdates
+			f.Key, f.Blocks = strings.Join(nodes[0].CustomPools, "+"), triage.AllUpdates
 			if slices.ContainsFunc(nodes, c.Stranded) {
 				f.Severity = triage.Blocker
 			}

@@ -15,3 +15,14 @@ func TestUnreconcilable(t *testing.T) {
 		kase{"a reason that lingers", healthy().Annotated("worker-0", "reason", reason), quiet(triage.Healthy)},
 	)
 }
+
+func TestTheSourceOfAnUnreconcilableConfig(t *testing.T) {
+	const root, cannot = "blocker unreconcilable Node/worker-0", "can't reconcile config rendered-worker-a with rendered-worker-b: "
+	disks := withSource("98-disks", noAnnotations, "{config: {storage: {disks: [{device: /dev/sdb}]}}}", true)
+	run(t,
+		kase{"a section", failing(cannot + "ignition disks section contains changes: unreconcilable").With(disks), one(triage.Stuck, root, "MachineConfig 98-disks sets the disks section")},
+		kase{"another section", failing(cannot + "ignition raid section contains changes: unreconcilable").With(disks), one(triage.Stuck, root).without("98-disks")},
+		kase{"a report of several lines", failing(cannot + "invalid config: warning: File \"notes\" has no mode\nerror: path not absolute: unreconcilable").With(withSource("50-notes", noAnnotations, withFile("notes"), true)),
+			one(triage.Stuck, root, "in place: path not absolute", "MachineConfig 50-notes sets the file notes")},
+	)
+}

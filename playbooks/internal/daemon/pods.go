@@ -9,6 +9,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
+// PodsOn returns the machine-config daemon's pods on a node.
 func PodsOn(c *triage.Cluster, node string) []*corev1.Pod {
 	pods, _ := triage.Pods.List(c, triage.Filter{Namespace: refs.MachineConfigNamespace, Fields: "spec.nodeName=" + node})
 	return lists.Filter(pods, func(pod *corev1.Pod) bool {
@@ -16,6 +17,7 @@ func PodsOn(c *triage.Cluster, node string) []*corev1.Pod {
 	})
 }
 
+// LogStep says how to read the log of a node's daemon.
 func LogStep(node string) triage.NextStep {
 	find := triage.Command("oc", "get", "pods", "-n", refs.MachineConfigNamespace, "-l", "k8s-app=machine-config-daemon", "--field-selector", "spec.nodeName="+node, "-o", "name")
 	return triage.NextStep{

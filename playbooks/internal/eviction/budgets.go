@@ -63,9 +63,19 @@ func tooStrict(budget *policyv1.PodDisruptionBudget) bool {
 		budget.Status.ExpectedPods > 0 && budget.Status.DesiredHealthy >= budget.Status.ExpectedPods
 }
 
+// guards reports a budget that keeps a control-plane service's quorum. Its operator adds a guard pod for each master.
+func guards(budget *policyv1.PodDisruptionBudget) bool {
+	for _, operand := range staticpod.Operands {
+		if budget.Namespace == operand.Namespace {
+			return true
+		}
+	}
+	return false
+}
+
 func byRook(budget *policyv1.PodDisruptionBudget) bool {
 	return strings.HasPrefix(budget.Name, "rook-ceph-") || strings.HasPrefix(appOf(budget), "rook-ceph-") ||
-		slices.ContainsFunc(budget.OwnerReferences, func(o metav1.OwnerReference) bool { return o.Kind == "CephCluster" })
+		slices.ContainsFunc(budget.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == "CephCluster" })
 }
 
 // byStorage reports a budget that a storage operator adds and removes around each drain.
@@ -83,56 +93,62 @@ func appOf(budget *policyv1.PodDisruptionBudget) string {
 // exhausted says why a budget allows no disruption.
 func exhausted(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) Hold {
 	s := budget.Status
-	o := Hold{Subject: refs.Budget(budget), Evidence: []triage.Evidence{budgetEvidence(budget)}}
+	h := Hold{Subject: refs.Budget(budget), Evidence: []triage.Evidence{budgetEvidence(budget)}}
 	switch {
 	case byRook(budget):
-		o.Sort, o.Patient, o.Why = "rook", true, "is managed by Rook, which allows no disruption until Ceph is healthy"
-		o.Advice = []triage.NextStep{
+		h.Sort, h.Patient, h.Why = "rook", true, "is managed by Rook, which allows no disruption until Ceph is healthy"
+		h.Advice = []triage.NextStep{
 			{Text: "Check Ceph's health. Never delete this budget: it protects the data.", Command: triage.Command("oc", "get", "cephclusters", "-n", budget.Namespace)},
 			{Text: "Check that Rook's operator runs, and read what it waits for.", Command: triage.Deployments.Ref(budget.Namespace, "rook-ceph-operator").OC("logs", "--tail", "50")},
 		}
 	case byStorage(budget):
-		o.Sort, o.Patient, o.Why = "longhorn", true, "is managed by Longhorn, which keeps it while a volume is attached there or has its last healthy replica there"
-		o.Advice = []triage.NextStep{{Text: "Find that volume, and detach it or give it another replica.", Command: triage.Command("oc", "get", "volumes.longhorn.io", "-n", budget.Namespace)}}
+		h.Sort, h.Patient, h.Why = "longhorn", true, "is managed by Longhorn, which keeps it while a volume is attached there or has its last healthy replica there"
+		h.Advice = []triage.NextStep{{Text: "Find that volume, and detach it or give it another replica.", Command: triage.Command("oc", "get", "volumes.longhorn.io", "-n", budget.Namespace)}}
+	case guards(budget) && tooStrict(budget):
+		h.Sort, h.Why = "guard", fmt.Sprintf("allows no disruption while only %d of the masters have a guard pod", s.ExpectedPods)
+		followToReplicas(&h, c, budget)
+		h.Advice = []triage.NextStep{{Text: "Find the master that lacks its guard pod, and bring it back into service. Never loosen this budget.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-h", "wide")}}
 	case tooStrict(budget):
-		o.Sort, o.Why = "too-strict", fmt.Sprintf("can never allow an eviction: %s over %s", rule(budget), triage.Count(int(max(s.ExpectedPods, 1)), "pod"))
-		o.Advice = []triage.NextStep{{Text: "Have the workload's owner add a replica or loosen the budget.", Command: o.Subject.OC("describe")}}
+		h.written = budget
+		h.Sort, h.Why = "too-strict", fmt.Sprintf("can never allow an eviction: %s over %s", rule(budget), triage.Count(int(max(s.ExpectedPods, 1)), "pod"))
+		h.Advice = []triage.NextStep{{Text: "Have the workload's owner add a replica or loosen the budget.", Command: h.Subject.OC("describe")}}
 	case s.ExpectedPods == 0:
-		o.Sort, o.Why = "uncounted", "allows no disruption, and its controller counts no pods for it"
-		o.Advice = []triage.NextStep{{Text: "Read the budget's events: its pods may have an owner that cannot be scaled.", Command: o.Subject.OC("describe")}}
+		h.written = budget
+		h.Sort, h.Why = "uncounted", "allows no disruption, and its controller counts no pods for it"
+		h.Advice = []triage.NextStep{{Text: "Give the budget a whole number as minAvailable, if its pods have an owner that cannot be scaled.", Command: h.Subject.OC("describe")}}
 	default:
-		o.Sort, o.Why = "unhealthy", fmt.Sprintf("allows no disruption while only %d of its %d pods are healthy", s.CurrentHealthy, s.ExpectedPods)
-		followToReplicas(&o, c, budget)
+		h.Sort, h.Why = "unhealthy", fmt.Sprintf("allows no disruption while only %d of its %d pods are healthy", s.CurrentHealthy, s.ExpectedPods)
+		followToReplicas(&h, c, budget)
 	}
-	return o
+	return h
 }
 
-func followToReplicas(o *Hold, c *triage.Cluster, budget *policyv1.PodDisruptionBudget) {
+func followToReplicas(h *Hold, c *triage.Cluster, budget *policyv1.PodDisruptionBudget) {
 	selector := metav1.FormatLabelSelector(budget.Spec.Selector)
-	o.Advice = []triage.NextStep{{Text: "Mend the unhealthy replicas. The drain then goes on by itself.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-l", selector, "-o", "wide")}}
+	h.Advice = []triage.NextStep{{Text: "Mend the unhealthy replicas. The drain then goes on by itself.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-l", selector, "-h", "wide")}}
 	sick := lists.Filter(podhealth.In(c, budget.Namespace), func(pod *corev1.Pod) bool {
 		return selects(budget, pod) && !podhealth.Ready(pod) && !podhealth.Finished(pod)
 	})
-	o.Patient = len(sick) > 0
+	h.Patient = len(sick) > 0
 	for _, pod := range lists.First(sick, sentence.MostNamed) {
-		o.CausedBy = append(o.CausedBy, refs.Pod(pod))
+		h.CausedBy = append(h.CausedBy, refs.Pod(pod))
 		why := "is not ready"
 		fault, faulty := podhealth.FaultOf(c, pod)
 		if faulty {
 			why = "does not run: " + sentence.Quote(fault.Message)
-			o.Evidence = append(o.Evidence, fault.Evidence())
+			h.Evidence = append(h.Evidence, fault.Evidence())
 		} else if podhealth.OnDownNode(c, pod) {
 			why = "is on node " + pod.Spec.NodeName + ", which is NotReady"
-			o.CausedBy = append(o.CausedBy, triage.Nodes.Ref("", pod.Spec.NodeName))
+			h.CausedBy = append(h.CausedBy, triage.Nodes.Ref("", pod.Spec.NodeName))
 		}
-		o.Patient = o.Patient && !faulty && !c.Overdue(podhealth.UnreadySince(pod), c.Patience().Reboot)
-		o.Details = append(o.Details, "Pod "+pod.Name+" "+why)
+		h.Patient = h.Patient && !faulty && !c.Overdue(podhealth.UnreadySince(pod), c.Patience().Reboot)
+		h.Details = append(h.Details, "Pod "+pod.Name+" "+why)
 	}
 	// A guard pod is ready only while its master's static pod is.
 	for _, operand := range staticpod.Operands {
 		if budget.Namespace == operand.Namespace {
-			o.CausedBy = append(o.CausedBy, refs.Operator(operand.Operator))
-			o.Details = append(o.Details, "This budget guards "+operand.Operator+": draining now would take a second master's instance away.")
+			h.CausedBy = append(h.CausedBy, refs.Operator(operand.Operator))
+			h.Details = append(h.Details, "This budget guards "+operand.Operator+": draining now would take a second master's instance away.")
 		}
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -34,6 +36,7 @@ type Drain struct {
 	early bool
 }
 
+// StuckDrains returns the drains that have failed, or used up half their patience.
 func StuckDrains(c *triage.Cluster) []Drain {
 	drains := lists.Map(daemon.Degraded(c, daemon.DrainFailed), func(f daemon.DegradedNode) Drain {
 		if n := c.Node(f.Node); n != nil {
@@ -79,14 +82,32 @@ type Hold struct {
 	Evidence []triage.Evidence
 	Advice   []triage.NextStep
 	CausedBy []triage.Ref
+	// written is the subject, where what its owner wrote in it is the cause.
+	written metav1.Object
 }
 
+// Key names the cause. Pods, nodes and migrations come and go while it lasts, so for those it is only the sort.
+func (h Hold) Key() string {
+	if h.Subject.Kind == triage.Pods.Kind || h.Subject.Kind == triage.Nodes.Kind || h.Sort == "migrating" {
+		return h.Sort
+	}
+	return h.Subject.Path()
+}
+
+// Attribute adds to a finding about the hold's subject who last wrote that.
+func (h Hold) Attribute(f *triage.Finding) {
+	if h.written != nil {
+		change.Attribute(f, h.written, "spec")
+	}
+}
+
+// HoldsOn returns what holds up a drain. Past its patience there is always something, if only of the sort "unknown".
 func HoldsOn(c *triage.Cluster, d Drain) []Hold {
 	pods, state := podhealth.On(c, d.Node)
 	found := holdsAmong(c, d, pods)
 	if d.early {
-		return lists.Filter(found, func(o Hold) bool {
-			return slices.Contains([]string{"too-strict", "two-budgets", "cannot-migrate"}, o.Sort)
+		return lists.Filter(found, func(h Hold) bool {
+			return slices.Contains([]string{"too-strict", "two-budgets", "cannot-migrate"}, h.Sort)
 		})
 	}
 	if len(found) > 0 && state == triage.Found {
@@ -94,8 +115,8 @@ func HoldsOn(c *triage.Cluster, d Drain) []Hold {
 	}
 	// A capture seldom has the workloads, and a webhook that refuses evictions shows in no pod.
 	for _, told := range unevicted(c, d) {
-		accounted := slices.ContainsFunc(found, func(o Hold) bool {
-			return slices.ContainsFunc(o.Held, func(pod triage.Ref) bool { return pod.Name == told.pod.Name })
+		accounted := slices.ContainsFunc(found, func(h Hold) bool {
+			return slices.ContainsFunc(h.Held, func(pod triage.Ref) bool { return pod.Name == told.pod.Name })
 		})
 		if !accounted {
 			found = append(found, reportedHolds(c, d, told, pods, state)...)
@@ -116,23 +137,23 @@ func drainable(pod *corev1.Pod) bool {
 
 func holdsAmong(c *triage.Cluster, d Drain, pods []*corev1.Pod) (found []Hold) {
 	for _, pod := range lists.Filter(pods, drainable) {
-		if o, ok := holdOnPod(c, pod); ok {
-			o.Drain, o.Held = d, []triage.Ref{refs.Pod(pod)}
-			found = append(found, o)
+		if h, ok := holdOnPod(c, pod); ok {
+			h.Drain, h.Held = d, []triage.Ref{refs.Pod(pod)}
+			found = append(found, h)
 		}
 	}
 	return found
 }
 
 func unknownHold(c *triage.Cluster, d Drain, pods triage.State) Hold {
-	o := Hold{Drain: d, Sort: "unknown", Subject: d.Ref(), Patient: true, Advice: []triage.NextStep{
+	h := Hold{Drain: d, Sort: "unknown", Subject: d.Ref(), Patient: true, Advice: []triage.NextStep{
 		{Text: "Find the budgets that allow no disruption.", Command: "oc get poddisruptionbudgets -A"},
 		{Text: "See which pods the drain cannot evict.", Command: "oc logs -n " + refs.MachineConfigNamespace + " deployment/machine-config-controller -c machine-config-controller --tail 100"},
 	}}
 	if _, budgets := triage.Budgets.List(c, triage.Filter{}); pods == triage.Unread || budgets == triage.Unread {
-		o.Details = []string{"What holds the drain could not be read. Most often it is a PodDisruptionBudget."}
+		h.Details = []string{"What holds the drain could not be read. Most often it is a PodDisruptionBudget."}
 	} else {
-		o.Details = []string{"No budget, finalizer or virtual machine is seen to hold the drain."}
+		h.Details = []string{"No budget, finalizer or virtual machine is seen to hold the drain."}
 	}
-	return o
+	return h
 }

@@ -77,20 +77,20 @@ func elsewhere(c *triage.Cluster, ref triage.Ref) bool {
 
 // unseenHold does what it can for a pod that a drain's errors name and that no budget is seen to hold.
 func unseenHold(c *triage.Cluster, d Drain, told reportedPod, unread bool) Hold {
-	o := Hold{Sort: "unevicted", Subject: told.pod, Why: "cannot be evicted, and no budget that was read says why"}
-	o.Advice = []triage.NextStep{{Text: "Find the budget that selects the pod.", Command: "oc get poddisruptionbudgets -A -o wide"}}
+	h := Hold{Sort: "unevicted", Subject: told.pod, Why: "cannot be evicted, and no budget that was read says why"}
+	h.Advice = []triage.NextStep{{Text: "Find the budget that selects the pod.", Command: "oc get poddisruptionbudgets -A -h wide"}}
 	if webhook := admission.WebhookIn(told.evidence.Value); webhook != "" {
-		o.Sort, o.Why = "webhook", "cannot be evicted: the webhook "+webhook+" stops it"
-		if h, found := admission.WebhookNamed(c, webhook); found {
-			o.Subject, o.Why = h.Configuration, "has the webhook "+webhook+", which stops the eviction of pod "+told.pod.Path()
+		h.Sort, h.Why = "webhook", "cannot be evicted: the webhook "+webhook+" stops it"
+		if hook, found := admission.WebhookNamed(c, webhook); found {
+			h.Subject, h.Why = hook.Configuration, "has the webhook "+webhook+", which stops the eviction of pod "+told.pod.Path()
 		}
-		o.Advice = []triage.NextStep{{Text: "Check that the pods behind the webhook run, and why it refuses.", Command: o.Subject.OC("describe")}}
+		h.Advice = []triage.NextStep{{Text: "Check that the pods behind the webhook run, and why it refuses.", Command: h.Subject.OC("describe")}}
 	} else if budget := likelyBudget(c, told.pod); unread && budget != nil {
-		o = exhausted(c, budget)
-		o.Details = append(o.Details, "Pod "+told.pod.Path()+" cannot be evicted. The pod was not read, so this budget is matched to it by name and namespace.")
+		h = exhausted(c, budget)
+		h.Details = append(h.Details, "Pod "+told.pod.Path()+" cannot be evicted. The pod was not read, so this budget is matched to it by name and namespace.")
 	}
-	o.Drain, o.Held, o.Evidence = d, []triage.Ref{told.pod}, append(o.Evidence, told.evidence)
-	return o
+	h.Drain, h.Held, h.Evidence = d, []triage.Ref{told.pod}, append(h.Evidence, told.evidence)
+	return h
 }
 
 // likelyBudget finds a pod's budget without its labels: by the app that it selects, or as the only shut one beside it.

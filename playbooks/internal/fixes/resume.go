@@ -56,7 +56,7 @@ func OfferResume(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) []triage.Fix
 		fix.Risk = triage.Routine
 	}
 	deferToGit(&fix, pool)
-	return offer(c, fix, cmp.Or(poolClaim(c, pool), hopToGo(c, pool), brokenOnTarget(c, pool), noEtcdToSpare(c, pool)))
+	return offer(c, fix, cmp.Or(poolClaim(c, pool), rebootsTwice(c, pool), brokenOnTarget(c, pool), noEtcdToSpare(c, pool)))
 }
 
 func reboots(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
@@ -88,7 +88,7 @@ func rollout(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Success {
 	rounds := pending/triage.MaxUnavailable(pool) + 1
 	success := triage.Success{
 		Goals: []triage.Goal{
-			{Says: "the pool is updating", Holds: all(is("", condition("Updating"), "True")), Within: c.Patience().NodeDown},
+			{Says: "the pool is updating", Holds: all(is("", condition("Updating"), "True")), Within: c.Patience().Retry},
 			{
 				Says:   "every node of the pool is updated",
 				Holds:  all(is("", condition("Updated"), "True"), not(is("", updatedCount, pool.Status.UpdatedMachineCount))),
@@ -110,17 +110,21 @@ func rollout(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Success {
 
 var updatedCount = triage.Path{"status", "updatedMachineCount"}
 
-// hopToGo finds an EUS update that is passing through its odd release, where resumed workers would reboot twice.
-func hopToGo(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
-	final, eus := strings.CutPrefix(c.Version().Spec.Channel, "eus-")
-	_, finalMinor, known := triage.Minor(final)
-	if !eus || !known || triage.RequiredForUpgrade(pool) {
-		return ""
+// EUSUpdate returns the release that the channel's EUS update leads to, if a pool may stay paused for it and the control
+// plane is not there yet. The pause comes first, so the update is under way only from the start of its first hop.
+func EUSUpdate(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) (target string, underWay bool) {
+	target, eus := strings.CutPrefix(c.Version().Spec.Channel, "eus-")
+	major, minor, known := triage.Minor(target)
+	if !eus || !known || triage.RequiredForUpgrade(pool) || !triage.ReleaseBefore(c.Completed(), major, minor) {
+		return "", false
 	}
-	for _, release := range []string{c.Completed(), c.Version().Status.Desired.Version} {
-		if _, minor, ok := triage.Minor(release); ok && minor == finalMinor-1 {
-			return fmt.Sprintf("The EUS update has not reached %s yet. Resumed now, these nodes would reboot twice.", final)
-		}
+	// Its first hop is to the minor before the target.
+	return target, !triage.ReleaseBefore(c.Version().Status.Desired.Version, major, minor-1)
+}
+
+func rebootsTwice(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) string {
+	if target, underWay := EUSUpdate(c, pool); underWay {
+		return fmt.Sprintf("The EUS update has not reached %s yet. Resumed now, these nodes would reboot twice.", target)
 	}
 	return ""
 }

@@ -57,6 +57,7 @@ func runsFor(c *triage.Cluster, node string, s triage.Symptom) bool {
 	})
 }
 
+// ExplainMissed has a finding explain the parts that MissedBy found. A note leaves out those that it is too young for.
 func ExplainMissed(f *triage.Finding, c *triage.Cluster, missed []triage.Symptom) {
 	for _, s := range missed {
 		if f.Severity == triage.Note && !excusable(c, s, f.Since) {

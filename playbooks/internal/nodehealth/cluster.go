@@ -20,6 +20,7 @@ func Hosted(c *triage.Cluster) bool {
 	return infrastructure == nil || infrastructure.Status.ControlPlaneTopology == configv1.ExternalTopologyMode
 }
 
+// Command returns the oc command that runs a program on a node.
 func Command(node string, command ...string) string {
 	return triage.Command(append([]string{"oc", "debug", "node/" + node, "--", "chroot", "/host"}, command...)...)
 }

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
@@ -18,6 +19,7 @@ import (
 // A DownKind is why a node is NotReady, as far as the cluster shows.
 type DownKind int
 
+// The kinds.
 const (
 	WentDown DownKind = iota
 	NeverReturned
@@ -34,25 +36,31 @@ type DownNode struct {
 	Kind     DownKind
 	Pool     string
 	Evidence triage.Evidence
+	// Error is what the Ready condition says, and Reporting whether the kubelet itself says it.
+	Error     errtext.Error
+	Reporting bool
 }
 
-func (o DownNode) Ref() triage.Ref { return triage.Nodes.Ref("", o.Node) }
+// Ref names the node.
+func (down DownNode) Ref() triage.Ref { return triage.Nodes.Ref("", down.Node) }
 
-func (o DownNode) Overdue() bool { return o.Kind < Rebooting }
+// Overdue tells a fault from a wait.
+func (down DownNode) Overdue() bool { return down.Kind < Rebooting }
 
 // Cause returns what the kubelet says is wrong, as the end of a sentence.
-func (o DownNode) Cause() string {
-	switch why := o.Evidence.Value; {
-	case wording.NoNetworkPlugin.In(why):
-		return ": the network plugin is not ready"
-	case wording.RuntimeDown.In(why):
-		return ": the container runtime is not answering"
-	case wording.KubeletSilent.In(why):
-		return ": the kubelet stopped reporting"
+func (down DownNode) Cause() string {
+	switch {
+	case down.Error.Is(errtext.KubeletSilent):
+		return ": the kubelet " + down.Error.Problem()
+	case down.Error.Kind != nil:
+		return down.Error.After(", and the kubelet " + down.Error.Problem())
+	case down.Reporting && down.Error.Clause != "":
+		return down.Error.After(", and the kubelet says")
 	}
 	return ""
 }
 
+// ByImportance orders masters first, then by name.
 func ByImportance(a, b DownNode) int {
 	if a.Master != b.Master {
 		return map[bool]int{true: -1, false: 1}[a.Master]
@@ -64,55 +72,57 @@ func ByImportance(a, b DownNode) int {
 var DownNodes = &triage.Analysis[[]DownNode]{Run: downNodes}
 
 func downNodes(c *triage.Cluster) []DownNode {
-	down := lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.NotReady })
-	outages := lists.MapParallel(down, func(n *triage.Node) DownNode { return downNodeOf(c, n) })
+	notReady := lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.NotReady })
+	nodes := lists.MapParallel(notReady, func(n *triage.Node) DownNode { return downNodeOf(c, n) })
 	for _, s := range lists.Filter(c.OperatorSymptoms(), symptom.IsFault) {
 		for _, reported := range wording.DownNodes(s.Message) {
-			if c.Node(reported.Name) != nil || slices.ContainsFunc(outages, func(o DownNode) bool { return o.Node == reported.Name }) {
+			if c.Node(reported.Name) != nil || slices.ContainsFunc(nodes, func(down DownNode) bool { return down.Node == reported.Name }) {
 				continue
 			}
-			o := DownNode{Absence: Absence{Node: reported.Name, Master: true, Since: cmp.Or(reported.Since, s.Since)}, Evidence: s.Evidence()}
-			o.Evidence.Value = "node " + reported.Name + " not ready: " + reported.Why
+			down := DownNode{Absence: Absence{Node: reported.Name, Master: true, Since: cmp.Or(reported.Since, s.Since)}, Evidence: s.Evidence()}
+			down.Evidence.Value = "node " + reported.Name + " not ready: " + reported.Why
+			down.Error, down.Reporting = errtext.ReadNode(reported.Why), strings.HasPrefix(reported.Why, "KubeletNotReady")
 			// Whether the update is rebooting it cannot be seen, so it gets that patience whenever it might be.
 			mayReboot := slices.ContainsFunc(symptom.Of(c, "machine-config"), func(s triage.Symptom) bool { return s.Trouble == triage.IsRollingOut })
-			if !c.Overdue(o.Since, c.Patience().NodeDown) || mayReboot && !c.Overdue(o.Since, c.Patience().Reboot) {
-				o.Kind = JustDown
+			if !c.Overdue(down.Since, c.Patience().NodeDown) || mayReboot && !c.Overdue(down.Since, c.Patience().Reboot) {
+				down.Kind = JustDown
 			}
-			outages = append(outages, o)
+			nodes = append(nodes, down)
 		}
 	}
-	return outages
+	return nodes
 }
 
 func downNodeOf(c *triage.Cluster, n *triage.Node) DownNode {
 	ready := c.NodeCondition(n.Name, corev1.NodeReady)
 	since := ready.LastTransitionTime.Time
-	o := DownNode{
+	down := DownNode{
 		Absence: Absence{Node: n.Name, Master: n.ControlPlane(), Since: since}, Pool: n.Pool,
 		Evidence: triage.Evidence{
 			Object: n.Ref(), Field: "status.conditions[Ready]", Since: since,
 			Value: strings.Trim(cmp.Or(string(ready.Status), "not True")+": "+ready.Reason+": "+ready.Message, ": "),
 		},
 	}
+	down.Error, down.Reporting = errtext.ReadNode(cmp.Or(ready.Message, ready.Reason)), ready.Status == corev1.ConditionFalse
 	patience := c.Patience()
 	switch {
 	case leaving(c, n) && !c.Overdue(since, patience.Reboot),
 		!n.CreationTimestamp.IsZero() && n.CurrentConfig() == n.DesiredConfig() && !c.Overdue(n.CreationTimestamp.Time, patience.Reboot) && !since.Before(n.CreationTimestamp.Time):
-		o.Kind = InTransit
-	case rebootedByUpdate(c, n, o) && c.Overdue(c.Step(n).Since, patience.Reboot):
-		o.Kind, o.Since = NeverReturned, c.Step(n).Since
-	case rebootedByUpdate(c, n, o):
-		o.Kind = Rebooting
+		down.Kind = InTransit
+	case rebootedByUpdate(c, n, down) && c.Overdue(c.Step(n).Since, patience.Reboot):
+		down.Kind, down.Since = NeverReturned, c.Step(n).Since
+	case rebootedByUpdate(c, n, down):
+		down.Kind = Rebooting
 	case !since.IsZero() && !c.Overdue(since, patience.NodeDown):
-		o.Kind = JustDown
+		down.Kind = JustDown
 	case n.Cordoned && !n.Updating() && !n.ControlPlane() && c.Upgrade() == nil && (c.Pool(n.Pool) == nil || c.Pending(c.Pool(n.Pool)) == 0):
-		o.Kind = InMaintenance
+		down.Kind = InMaintenance
 	}
-	return o
+	return down
 }
 
 // rebootedByUpdate tells a node that went down for its new config from one that was down already, or died mid-drain.
-func rebootedByUpdate(c *triage.Cluster, n *triage.Node, o DownNode) bool {
+func rebootedByUpdate(c *triage.Cluster, n *triage.Node, down DownNode) bool {
 	if !n.Updating() || n.Draining() || n.State() == "Done" && !n.Cordoned {
 		return false
 	}
@@ -121,7 +131,7 @@ func rebootedByUpdate(c *triage.Cluster, n *triage.Node, o DownNode) bool {
 		return true
 	}
 	updating := triage.PoolCondition(pool, "Updating")
-	return updating.Status != corev1.ConditionTrue || !o.Since.Before(updating.LastTransitionTime.Time)
+	return updating.Status != corev1.ConditionTrue || !down.Since.Before(updating.LastTransitionTime.Time)
 }
 
 func leaving(c *triage.Cluster, n *triage.Node) bool {
@@ -135,5 +145,5 @@ func Away(c *triage.Cluster, node string) bool {
 	if n := c.Node(node); n != nil {
 		return n.NotReady || n.Updating() && !n.Failed() && !n.Draining() && !StepOverdue(c, c.Step(n)) || podhealth.JustBack(c, node)
 	}
-	return slices.ContainsFunc(DownNodes.Of(c), func(o DownNode) bool { return o.Node == node })
+	return slices.ContainsFunc(DownNodes.Of(c), func(down DownNode) bool { return down.Node == node })
 }

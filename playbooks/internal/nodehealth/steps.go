@@ -12,6 +12,7 @@ var WorkingSteps = &triage.Analysis[[]triage.NodeProgress]{Run: func(c *triage.C
 	return lists.MapParallel(lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.Updating() && !n.Failed() && !n.NotReady }), c.Step)
 }}
 
+// StepOverdue reports a step that has outlasted its patience.
 func StepOverdue(c *triage.Cluster, step triage.NodeProgress) bool {
 	if step.Step == triage.StepDraining {
 		return c.Overdue(step.Since, c.Patience().Drain)
@@ -19,6 +20,7 @@ func StepOverdue(c *triage.Cluster, step triage.NodeProgress) bool {
 	return c.Overdue(step.Since, c.Patience().Reboot)
 }
 
+// StepEvidence shows which config a node is moving to, and since when.
 func StepEvidence(n *triage.Node, step triage.NodeProgress) triage.Evidence {
 	return triage.Evidence{
 		Object: n.Ref(), Field: AnnotationField("desiredConfig"), Since: step.Since,
@@ -26,6 +28,7 @@ func StepEvidence(n *triage.Node, step triage.NodeProgress) triage.Evidence {
 	}
 }
 
+// AnnotationField returns the path of a machine-config annotation, for evidence.
 func AnnotationField(name string) string {
 	return "metadata.annotations[" + triage.MachineConfigAnnotation + name + "]"
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// What a node's machine-config daemon gives as its reason.
+// The step at which a node's machine-config daemon stopped, and on what. Package errtext reads the error itself.
 var (
 	DrainFailed   = phrase(`failed to drain`, `error when evicting`, `drain (?:has )?failed`)
 	MissingConfig = phrase(`machineconfig\.machineconfiguration\.openshift\.io "([^"]+)" not found`, `missing MachineConfig ([\w.-]+)`)
@@ -19,20 +19,32 @@ var (
 	ValidatedAs   = phrase(`validating against ([\w.-]*\w)`)
 	OldOS         = phrase(`expected target osImageURL`, `rolled back`, `possible root cause: .*ostree-finalize-staged`)
 	OSUpdate      = phrase(`failed to update OS`, `rpm-ostree`, `failed to run pivot`, `(?:error|failed) (?:extracting|pulling|to extract|to pull).* image`, `image extract`)
-	LayeredRPM    = phrase(`depsolv`, `packages? not found`, `conflicting requests`, `no enabled repositories`, `updating rpm-md repo`, `base packages would be replaced`)
-	DiskFull      = phrase(`no space left on device`, `min-free-space`)
 	Unreconciled  = phrase(`unreconcilable`, `can't reconcile config`)
-	ChangedPart   = phrase(`can't reconcile config \S+ with \S+: (.+?)(?:: unreconcilable)?$`)
+	ChangedPart   = phrase(`can't reconcile config \S+ with \S+: ((?s).+?)(?:: unreconcilable)?$`)
+	// DriftedOther picks out what differs, where that is no file.
+	DriftedOther    = phrase(`validating against \S+: (.+)`)
+	KernelArguments = phrase(`kernel arg`, `kargs`)
+	// NoCause is how a reason ends when only the daemon's log has the cause.
+	NoCause = phrase(`^$`, `(?:timed out(?: waiting for the condition)?|exit status \d+|deadline exceeded|signal: \w+|after \w* ?retries)\W*$`)
 )
 
 // What pools and the machine-config operator say.
 var (
 	WaitsOnPool = phrase(`RequiredPools`, `RequiredMachineConfigPool`, `pool '?[\w.-]+'? (?:is not ready|is paused|has not progressed)`,
 		`^[\w]*: Cluster not available for (?:\[\{operator [^}]*\}\]|[\w.-]+)$`)
-	RenderFailure    = phrase(`Failed to render configuration for pool [\w.-]+: (.*)`)
+	RenderFailure    = phrase(`Failed to render configuration for pool [\w.-]+: ((?s).*)`)
 	IgnitionVersions = phrase(`Supported spec versions: ((?:[\d.]+,? ?)+)`)
-	// MarkedDegraded picks the reason out of a daemon's log.
+	// GeneratedConfig matches the names of the MachineConfigs that OpenShift itself generates.
+	GeneratedConfig = phrase(`^0[01]-(?:master|worker|arbiter)\b`, `-generated-`)
+)
+
+// What a daemon's log says.
+var (
+	// MarkedDegraded picks out the reason.
 	MarkedDegraded = phrase(`Marking (?:Degraded|Unreconcilable) due to: "?(.*)`)
+	ConfigApplied  = phrase(`In desired (?:config|state)`)
+	// DaemonChatter is a line that has no part in an update's error: information, or the API client's retries.
+	DaemonChatter = phrase(`^(?:\S+Z )?I\d{4} `, ` (?:reflector|streamwatcher|event|upgrade_monitor)\.go:\d+\]`)
 )
 
 var nodeReporting = phrase(`Node (\S+) is reporting: "((?:[^"\\]|\\.)*)"`)
@@ -78,10 +90,3 @@ func DownNodes(text string) []DownNode {
 	}
 	return nodes
 }
-
-// What a kubelet gives as its reason for not being ready.
-var (
-	NoNetworkPlugin = phrase(`NetworkPluginNotReady`, `no CNI configuration`)
-	KubeletSilent   = phrase(`NodeStatusUnknown`, `stopped posting`, `never posted`)
-	RuntimeDown     = phrase(`PLEG`, `container runtime (?:is down|status check)`)
-)
