@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
+	"github.com/upgradebot/upgradebot/playbooks/internal/walk"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -23,7 +25,7 @@ var notUpgradeable = &triage.Playbook{
 It holds neither a patch update nor one that has begun. A pool that is only updating is left out.
 
 Change the setting or object that the finding names. A pending update then starts by itself.`,
-	Reads: updategate.Reads,
+	Reads: slices.Concat(updategate.Reads, kinds.Reads()),
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) (findings []triage.Finding) {
 		var gates []advisedGate
@@ -89,7 +91,11 @@ func reportGates(c *triage.Cluster, gates []advisedGate) []triage.Finding {
 	if f.Subject != lead.reporter() {
 		f.Chain = []triage.Link{{Object: f.Subject, Link: triage.Named}, {Object: lead.reporter()}}
 	}
-	return updategate.Report(c, f, triage.MinorUpdates)
+	findings := updategate.Report(c, f, triage.MinorUpdates)
+	for i := range findings {
+		walk.Attribute(&findings[i], c, first.Field)
+	}
+	return findings
 }
 
 func gateStep(gate advisedGate, a updategate.Advice) triage.NextStep {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -34,6 +35,8 @@ func TestAdviceForAGate(t *testing.T) {
 	run(t,
 		kase{"one setting that two operators report", gate("config-operator", "FeatureGates_RestrictedFeatureGates", preview).NotUpgradeable("kube-apiserver", "FeatureGates", preview),
 			warns("FeatureGate/cluster", "Operators config-operator and kube-apiserver are", "cannot be turned off")},
+		kase{"who set it", gate("config-operator", "FeatureGates", preview).AddYAML(kinds.FeatureGate,
+			`{metadata: {name: cluster, annotations: {argocd.argoproj.io/tracking-id: "platform:x"}}, spec: {featureSet: TechPreviewNoUpgrade}}`), warns("FeatureGate/cluster", `belongs to Argo CD (app "platform")`)},
 		kase{"unsupported overrides", gate("etcd", "UnsupportedConfigOverrides_Set", overridden), warns("Etcd/cluster", "useUnsafeEtcd", "spec.unsupportedConfigOverrides")},
 		kase{"two controllers", gate("etcd", "Odd::UnsupportedConfigOverrides_Set", "OddUpgradeable: the moon is full\n"+overridden),
 			warns("Etcd/cluster", "not upgradeable: setting: [useUnsafeEtcd]", "Also: the moon is full.")},

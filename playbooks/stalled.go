@@ -12,7 +12,6 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
-	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
@@ -22,13 +21,12 @@ import (
 var stalled = &triage.Playbook{
 	ID:    "stalled",
 	Title: "Nothing is failing, but nothing moves",
-	Doc: `Fires when an update or a pool has shown no progress for longer than the rollout patience and reports no fault. It says what is waited for and since when. It quotes an error in the operator's progress message or in the cluster-version operator's log, and makes no other guess at why.
+	Doc: `Fires when an update or a pool has shown no progress for longer than the rollout patience and reports no fault. It says what is waited for and since when. It quotes an error in the operator's progress message, and makes no other guess at why.
 
 Operators at later run levels are only waiting their turn, and are never named. Those that roll a DaemonSet get extra time for each node.
 
 Read the log of what is waited for.`,
-	Reads: []triage.Readable{triage.Pods, triage.Logs},
-	When:  triage.LastResort,
+	When: triage.LastResort,
 	Run: func(c *triage.Cluster) (findings []triage.Finding) {
 		still := lists.Filter(c.Unexplained(), func(s triage.Symptom) bool {
 			// An object that also reports a fault is shown with that, as unexplained.
@@ -71,7 +69,6 @@ func reportStandstill(c *triage.Cluster, group []triage.Symptom) triage.Finding 
 		if !c.Updating() {
 			f.Summary = fmt.Sprintf("The update to %s was asked for %s ago, and the cluster has neither accepted nor refused it.", lead.Message, c.Age(lead.Since))
 		}
-		quoteVersionLog(&f, c)
 	}
 	return f
 }
@@ -110,18 +107,4 @@ func describeWaitedOn(f *triage.Finding, c *triage.Cluster, group []triage.Sympt
 	default:
 		f.Summary += noFault(c)
 	}
-}
-
-// quoteVersionLog adds the error that the cluster-version operator logs. If it cannot write its status, only the log has it.
-func quoteVersionLog(f *triage.Finding, c *triage.Cluster) {
-	pods := lists.Filter(podhealth.In(c, refs.VersionNamespace), func(pod *corev1.Pod) bool { return podhealth.WorkloadOf(pod) == refs.VersionDeployment })
-	// It logs failures to reach the update service all day, and those hold nothing.
-	line, found := podhealth.SearchLogs(c, pods, func(line string) bool { return errtext.Failure(line) && errtext.Read(line).Class() == errtext.Rejected })
-	if !found {
-		return
-	}
-	e := errtext.ReadLog(c, line.Value)
-	f.Summary = e.After(fmt.Sprintf("The update has not advanced%s. The cluster-version operator %s", sentence.Lasting(c, f.Since), e.Problem())) + "."
-	f.Evidence = append(f.Evidence, line)
-	f.NextSteps = slices.Insert(f.NextSteps, 0, triage.NextStep{Text: e.Advice()})
 }

@@ -33,7 +33,8 @@ func TestAStandstillDeniesNoFault(t *testing.T) {
 		kase{"an idle operator", waitingOn("insights"), one(triage.Stuck, root, calm, "idle, and still reports "+scenario.Release)},
 		kase{"one that tells of trouble", waitingOn("insights").Progressing("insights", "", "the gatherer gave up", 2*hour), one(triage.Stuck, root, "says: the gatherer gave up").without(calm)},
 		kase{"beside another's fault", waitingOn("insights").Degraded("storage", "Odd", "nobody knows", hour), one(triage.Stuck, root).without(calm).and("blocker unexplained ClusterOperator/storage")},
-		kase{"a status that cannot be written", rejected, one(triage.Stuck, "blocker stalled ClusterVersion/version", "status.widgets[2]", "Unsupported value")},
+		kase{"below a dead node", waitingOn("insights").Down("worker-1", hour), one(triage.Stuck, "blocker node-down Node/worker-1", "NotReady").and(root)},
+		kase{"a status that cannot be written", rejected, one(triage.Stuck, "blocker write-rejected ClusterVersion/version", "status.widgets[2]", "Unsupported value")},
 	)
 }
 

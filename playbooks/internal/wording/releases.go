@@ -121,17 +121,9 @@ func Caps(text string) []Cap {
 
 // Why an image could not be pulled.
 var (
-	PullFailed = phrase(`manifest unknown`, `pinging (?:container|docker) registry`, `reading manifest`, `initializing source`, `ErrImagePull`, `ImagePullBackOff`, `pulling image`, `importing`)
-	// RegistryAnswer tells an error from a bare notice that the kubelet is backing off.
-	RegistryAnswer = phrase(`manifest`, `registry `, `rpc error`, `unauthorized`, `x509`, `dial tcp`, `rejected`, `toomanyrequests`)
-	ImageMissing   = phrase(`manifest unknown`, `name unknown`, `manifest.* not found`, `was deleted or has expired`)
-	PullDenied     = phrase(`unauthorized`, `authentication required`, `access to the (?:requested )?resource is (?:denied|not authorized)`, `invalid username`)
-	PullLimited    = phrase(`toomanyrequests`, `too many requests`)
-	PullUntrusted  = phrase(`x509:`)
-	PullRejected   = phrase(`Source image rejected`, `signature was required`, `SignatureValidationFailed`)
-	PullNoRoute    = phrase(`no such host`, `i/o timeout`, `handshake timeout`, `Client\.Timeout`, `connection (?:refused|timed out)`, `network is unreachable`, `no route to host`, `proxyconnect`, `Bad Gateway`, `Service Unavailable`)
-	DirectDial     = phrase(`dial tcp`)
-	ViaProxy       = phrase(`proxyconnect`)
+	PullFailed  = phrase(`manifest unknown`, `pinging (?:container|docker) registry`, `reading manifest`, `initializing source`, `ErrImagePull`, `ImagePullBackOff`, `pulling image`, `importing`)
+	PullDenied  = phrase(`unauthorized`, `authentication required`, `access to the (?:requested )?resource is (?:denied|not authorized)`, `invalid username`)
+	PullNoRoute = phrase(`no such host`, `i/o timeout`, `handshake timeout`, `Client\.Timeout`, `connection (?:refused|timed out)`, `network is unreachable`, `no route to host`, `proxyconnect`, `Bad Gateway`, `Service Unavailable`)
 	// ViaMirror picks out the mirror's own part of a failure. The rest is about the upstream registry.
 	ViaMirror = phrase(`Mirrors also failed: \[(.*?)\]\)`)
 	Image     = phrase(`([\w.-]+(?::\d+)?/[\w./-]+@sha256:[0-9a-f]+)`)
