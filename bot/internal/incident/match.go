@@ -94,6 +94,17 @@ func succeeds(c store.Cause, inc store.Incident) bool {
 	return c.Severity == triage.Blocker && inc.Severity == triage.Blocker
 }
 
+// absorbed reports whether a new edition has made an incident's warning a part of some blocker. It is not resolved while that lasts.
+func absorbed(d *triage.Diagnosis, inc store.Incident) bool {
+	if inc.Edition == edition || inc.Finding == nil || inc.Finding.Subject == triage.VersionRef || !inc.Opened() {
+		return false
+	}
+	return slices.ContainsFunc(d.Findings, func(f triage.Finding) bool {
+		c := store.Cause{Finding: &f}
+		return f.Severity.Outranks(inc.Severity) && (overlap(c, inc.Cause) || explains(c, inc.Cause))
+	})
+}
+
 // inherit gives a new incident the acknowledgement and snooze of one that a new edition has split.
 func inherit(fresh store.Incident, incidents []store.Incident) store.Incident {
 	for _, inc := range incidents {

@@ -67,7 +67,7 @@ func (t Tracker) Observe(plans []store.PlannedPause) (Standing, error) {
 }
 
 func (t Tracker) sighting(inc store.Incident, cause *store.Cause, incidents []store.Incident) sighting {
-	seen := sighting{cause: cause, conclusive: wouldSee(t.Diagnosis, inc)}
+	seen := sighting{cause: cause, conclusive: wouldSee(t.Diagnosis, inc) && !absorbed(t.Diagnosis, inc)}
 	if cause != nil {
 		seen.renamed, seen.gained = renames(*cause, inc), gained(*cause, inc, incidents)
 	}

@@ -192,6 +192,21 @@ func TestUnexplainedBlockersThatAnUpgradeExplainsStaySilenced(t *testing.T) {
 	r.expectIncidents("config parse.", "pull quay.")
 }
 
+func TestAWarningThatAnUpgradeFoldsIntoABlockerIsResolvedOnlyWithIt(t *testing.T) {
+	r := newRig(t, storetest.New(t), "grace: 0s")
+	warning := blocker("pod", "db", db)
+	warning.Severity = triage.Warning
+	r.finds(blocker("pod", "web", web), warning)
+	r.pollFor(1, healthy)
+	r.upgradeTheBot()
+	r.finds(explaining(blocker("memory", "full", triage.Nodes.Ref("", "worker-0")), web, db))
+	r.pollFor(3, healthy)
+	r.expectReplies()
+	r.finds()
+	r.pollFor(1, healthy)
+	r.expectReplies("Resolved", "Resolved")
+}
+
 func TestAResolvedThreadsSnoozeDoesNotCoverOtherObjects(t *testing.T) {
 	r := newRig(t, storetest.New(t), "grace: 0s")
 	r.finds(blocker("pull", "quay", web))
