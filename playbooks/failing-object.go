@@ -3,6 +3,8 @@ package playbooks
 import (
 	"cmp"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
+	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/playbooks/internal/knowledge"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
@@ -30,12 +32,18 @@ Each finding says what to mend.`,
 			who := sentence.Naming(f.Subject.Kind, f.Objects()) + sentence.Plural(len(f.Objects()), " fails", " fail")
 			if len(lead.Chain) == 1 {
 				who = sentence.Capital(walk.Operators(group[:1])) + " " + lead.Error.Problem()
+				if lead.Error.Class() == errtext.Unschedulable {
+					who = "A pod of " + walk.Operators(group[:1]) + " " + lead.Error.Problem()
+				}
 			}
 			f.Summary = lead.Error.After(who) + "."
 			lead.Quote(f)
 			f.NextSteps = adviceOnObject(lead)
 			f.NextSteps[0].Command = f.Subject.OC("describe")
 			f.CausedBy = lists.Map(symptom.Needs(c, lead.Part.Subject.Name, lead.Evidence[0].Field+" "+lead.Evidence[0].Value, lead.Error), refs.Operator)
+			if f.Subject.Kind == kinds.Route.Kind {
+				f.CausedBy = append(f.CausedBy, refs.Operator("ingress"))
+			}
 			walk.Attribute(f, c, "")
 		})
 	},

@@ -48,6 +48,8 @@ message: "failed to ensure load balancer: TooManyLoadBalancers: Exceeded quota o
 		kase{"a KubeletConfig, with nothing Degraded", kubeletConfig("Failure"), one(triage.Stuck, "blocker failing-object KubeletConfig/max-pods", "clusterDNS", "no new config")},
 		kase{"a KubeletConfig that failed once", kubeletConfig("Success"), one(triage.Stuck, "blocker stalled ClusterOperator/machine-config")},
 		kase{"a second IngressController, with nothing Degraded", shard(waitingOn("ingress")), one(triage.Stuck, "blocker failing-object Service/openshift-ingress/router-shard", "TooManyLoadBalancers", "quota")},
-		kase{"the same, at rest", shard(healthy()), quiet(triage.Healthy)},
+		kase{"a route that no router takes", healthy().Degraded("marketplace", "Failed", "no admitted ingress for route web in namespace openshift-marketplace", hour).
+			AddYAML(kinds.Route, "{metadata: {namespace: openshift-marketplace, name: web}}"), one(triage.Degraded, "blocker failing-object Route/openshift-marketplace/web", "no router", "routeSelector")},
+		kase{"a second IngressController, at rest", shard(healthy()), quiet(triage.Healthy)},
 	)
 }

@@ -48,6 +48,9 @@ func wordSetting(f *triage.Finding, k walk.Cause) {
 		f.Summary = fmt.Sprintf("%s: %s %s.", k.Row.Means, k.Chain[1].Object.Name, k.Explanation.Why)
 	}
 	setting := f.Subject.Kind + " " + f.Subject.Path()
+	if f.Subject.Group != "" {
+		setting += " (" + f.Subject.Group + ")"
+	}
 	if strings.Contains(k.Field, ".") {
 		setting = k.Field + " of " + setting
 	}

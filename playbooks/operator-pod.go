@@ -61,7 +61,7 @@ func wordBrokenPods(f *triage.Finding, c *triage.Cluster, group []walk.Cause) {
 		f.Subject, f.AlsoAffects, f.Chain = why.Nodes[0], why.Nodes[1:], slices.Insert(slices.Clone(f.Chain), 0, triage.Link{Object: why.Nodes[0], Link: triage.Holds})
 	}
 	// Where one pod fails on its own node or volume, the pod is at fault and its workload is not.
-	if len(workloads) == 1 && len(lead.Pods) == 1 && fault.Kind != podhealth.CannotPull && fault.Kind != podhealth.CannotSchedule &&
+	if len(workloads) == 1 && len(lead.Pods) == 1 && len(why.Nodes) == 0 && fault.Kind != podhealth.CannotPull && fault.Kind != podhealth.CannotSchedule &&
 		(f.Subject.Kind == kinds.DaemonSet.Kind || f.Subject.Kind == kinds.StatefulSet.Kind) {
 		f.Subject = refs.Pod(fault.Pod)
 		f.Chain = slices.Insert(slices.Clone(f.Chain), 0, triage.Link{Object: f.Subject, Link: triage.Owned})

@@ -3,7 +3,10 @@ package playbooks
 import (
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -17,6 +20,22 @@ func TestOperatorPod(t *testing.T) {
 	displaced := func(c *scenario.Cluster) *scenario.Cluster {
 		return c.Deployment("openshift-ingress", "router-default", scenario.Unschedulable("0/6 nodes are available: 1 node(s) were unschedulable, 5 node(s) didn't match", 18*minute)).
 			Degraded("ingress", "IngressDegraded", "1/2 of replicas are available", 16*minute)
+	}
+	selecting := func(label string) scenario.PodState {
+		return func(c *scenario.Cluster, pod *corev1.Pod) {
+			scenario.Unschedulable("0/6 nodes are available: 1 node(s) had untolerated taint {reserved: }, 5 node(s) didn't match Pod's node affinity/selector.", hour)(c, pod)
+			pod.Spec.NodeSelector = map[string]string{label: ""}
+		}
+	}
+	tainted := func(c *scenario.Cluster) *scenario.Cluster {
+		node := c.Node("worker-2")
+		node.Labels["example.com/fast"], node.Spec.Taints = "", []corev1.Taint{{Key: "reserved", Effect: corev1.TaintEffectNoSchedule}}
+		return c
+	}
+	withSidecar := func(_ *scenario.Cluster, pod *corev1.Pod) {
+		sidecar := *pod.Status.ContainerStatuses[0].DeepCopy()
+		sidecar.Name, sidecar.LastTerminationState.Terminated = "sidecar", &corev1.ContainerStateTerminated{Reason: "Completed"}
+		pod.Status.ContainerStatuses = append([]corev1.ContainerStatus{sidecar}, pod.Status.ContainerStatuses...)
 	}
 	hung := `DaemonSet "/openshift-multus/multus" rollout is not making progress`
 	run(t,
@@ -35,6 +54,11 @@ func TestOperatorPod(t *testing.T) {
 		kase{"waiting for a node that the update has in hand", displaced(healthy().Rendered("worker", 19*minute).Drained("worker-0", 19*minute)),
 			one(triage.Progressing, "note operator-pod Deployment/openshift-ingress/router-default").and("note nodes-updating Node/worker-0")},
 		kase{"waiting for a node that a person cordoned", displaced(healthy().Cordoned("worker-0", "oc", hour)), one(triage.Degraded, "blocker cordoned-node Node/worker-0").explaining("ClusterOperator/ingress").offering("uncordon-node disruptive")},
+		kase{"no node has the label", registry().Deployment(namespace, "image-registry", selecting("example.com/fast")).AddYAML(kinds.RegistryConfig, "{metadata: {name: cluster}}"),
+			one(triage.Stuck, root, "no node has the label example.com/fast")},
+		kase{"every node with the label has a taint", tainted(registry().Deployment(namespace, "image-registry", selecting("example.com/fast"))).AddYAML(kinds.RegistryConfig, "{metadata: {name: cluster}}"),
+			one(triage.Stuck, root, "does not tolerate the taint reserved")},
+		kase{"of two looping containers, the one that fails", registry(scenario.Crashing("error: iptables failed", hour), withSidecar), one(triage.Stuck, root, "container image-registry", "iptables failed")},
 		kase{"a crash under an operator that is well", healthy().Deployment(namespace, "image-registry", scenario.On("worker-0", scenario.Crashing("x", day))), quiet(triage.Healthy)},
 	)
 }

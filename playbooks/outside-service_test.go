@@ -20,6 +20,11 @@ func TestOutsideService(t *testing.T) {
 		kase{"routes, while the routers are down", routesDown(named("operator-pod")), one(triage.Stuck, "blocker operator-pod Deployment/openshift-ingress/router-default").explaining("ClusterOperator/console")},
 		kase{"the cluster's own DNS, on any network", healthy().Degraded("dns", "DNSDegraded", "DNS default is degraded", hour).Degraded("monitoring", "Failed", lookup, hour),
 			one(triage.Degraded, "blocker operator-dependency ClusterOperator/dns").explaining("ClusterOperator/monitoring")},
+		kase{"a route's name that does not exist", healthy().Degraded("console", "RouteHealth_FailedGet",
+			`RouteHealthDegraded: Get "https://console.apps.example.com": dial tcp: lookup console.apps.example.com on 172.30.0.10:53: no such host`, hour),
+			one(triage.Degraded, "blocker outside-service ClusterOperator/console", "cannot resolve console.apps.example.com", "DNS record")},
+		kase{"a router's own 503", healthy().Degraded("console", "RouteHealth_StatusError", "RouteHealthDegraded: route not yet available, https://console.apps.example.com returns '503 Service Unavailable'", hour),
+			one(triage.Degraded, "blocker unexplained ClusterOperator/console")},
 		kase{"a bare address", healthy().Degraded("marketplace", "Failed", "dial tcp 10.128.0.7:8443: i/o timeout", hour), one(triage.Degraded, "blocker unexplained ClusterOperator/marketplace")},
 	)
 }

@@ -19,6 +19,9 @@ func TestStaticPod(t *testing.T) {
 				StaticPod("openshift-etcd", "etcd", "master-2", 8, scenario.Crashing("panic: bad member list", hour)),
 			one(triage.Degraded, "blocker static-pod Pod/openshift-etcd/etcd-master-2").withEvidence("bad member list")},
 		kase{"missing", waitingOn("kube-apiserver").Degraded("kube-apiserver", "GuardController_SyncError", missing, hour), one(triage.Stuck, root, "is missing")},
+		kase{"a revision that never comes up", waitingOn("etcd").Degraded("etcd", "MissingStaticPodController_SyncError",
+			`MissingStaticPodControllerDegraded: static pod lifecycle failure - static pod: "etcd" in namespace: "openshift-etcd" for revision: 13 on node: "master-0" didn't show up, waited: 3m0s`, hour),
+			one(triage.Stuck, "blocker static-pod Pod/openshift-etcd/etcd-master-0", "never came up at revision 13", "kubelet")},
 		kase{"missing on a dead master", waitingOn("kube-apiserver").Down("master-1", hour).Degraded("kube-apiserver", "GuardController_SyncError", missing, hour), one(triage.Stuck, "blocker node-down Node/master-1")},
 		kase{"restarting for a new revision", waitingOn("kube-apiserver").Progressing("kube-apiserver", "NodeInstaller", "", 20*minute).
 			StaticPod("openshift-kube-apiserver", "kube-apiserver", "master-1", 9, scenario.Waiting("PodInitializing", "", minute)), quiet(triage.Progressing)},

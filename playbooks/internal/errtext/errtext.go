@@ -125,7 +125,12 @@ func (e Error) MoreSpecific(other Error) bool {
 func (e Error) Problem() string { return e.fill(e.Kind.Problem) }
 
 // Advice says what to do about an error whose kind is known.
-func (e Error) Advice() string { return e.fill(e.Kind.Advice) }
+func (e Error) Advice() string {
+	if e.OnPodNetwork() {
+		return e.fill("If HOST is a Service, pod or node of the cluster, check the network plugin's pods, and the overlay between the nodes: firewalls, MTU and checksum offload.")
+	}
+	return e.fill(e.Kind.Advice)
+}
 
 func (e Error) fill(template string) string {
 	return strings.NewReplacer("HOST", cmp.Or(e.Host, "the server that it calls"), "NAME", cmp.Or(e.Name, "that the error names")).Replace(template)
@@ -157,6 +162,10 @@ func clause(line string, from, to int, withPath bool) string {
 
 // wrappedAt returns where the last wrapped error in a text starts.
 func wrappedAt(text string) (start int) {
+	// The scheduler's reasons are one list, and its taints have colons in them.
+	if _, reasons, ok := strings.Cut(text, " nodes are available: "); ok {
+		return len(text) - len(reasons)
+	}
 	for _, separator := range []string{": ", "; ", ". ", `err="`, `msg="`, "desc = ", ", ["} {
 		if i := strings.LastIndex(text, separator); i >= 0 {
 			start = max(start, i+len(separator))

@@ -129,8 +129,9 @@ var (
 	BadKeyPair = &Kind{
 		ID: "key-pair", Class: Local, Problem: "cannot use a certificate or its key",
 		wordings: wordings(`private key does not match public key`, `failed to find (?:any|certificate) pem data`,
-			`does not contain (?:any|a) valid (?:rsa or ecdsa|certificate)`, `failed (?:to parse|to decode|parsing) (?:certificate|private key|pem)`, `have a valid pem`),
-		Advice: "Put a matching certificate and unencrypted key, in PEM form, into the Secret or ConfigMap that holds them.",
+			`does not contain (?:any|a) valid (?:rsa or ecdsa|certificate)`, `failed (?:to parse|to decode|parsing) (?:certificate|private key|pem)`, `have a valid pem`,
+			`unable to load ssl (?:certificate|private key)`, `md too weak`, `key too small`),
+		Advice: "Put a matching certificate and unencrypted key, in PEM form and signed with SHA-256 or better, into the Secret or ConfigMap that holds them.",
 		Sample: `secret openshift-config/my-cert: tls: private key does not match public key`,
 	}
 	NeedsClientCertificate = &Kind{
@@ -210,7 +211,7 @@ var (
 	}
 	PortInUse = &Kind{
 		ID: "port-in-use", Class: Local, Problem: "finds its port taken",
-		wordings: wordings(`address already in use`),
+		wordings: wordings(`listen \w+ \S+ bind: address already in use`, `address already in use`),
 		Advice:   "Find the process or host-network pod that holds the port on that node, and move it.",
 		Sample:   `listen tcp 0.0.0.0:9100: bind: address already in use`,
 	}
@@ -243,6 +244,18 @@ var (
 		wordings: wordings(`runasnonroot`, `permission denied`, `operation not permitted`, `read-only file system`),
 		Advice:   "Check the owner, mode and SELinux label of that path, and which SecurityContextConstraints the pod was admitted under.",
 		Sample:   `mkdir /registry/docker: permission denied`,
+	}
+	TokenRefused = &Kind{
+		ID: "token", Class: Local, Problem: "is not recognised by the API server",
+		wordings: wordings(`unauthorized(?:$|\n|\])`),
+		Advice:   "Restart its pod, which then gets a new token. If that does not help, compare the nodes' clocks, and check whether the service account issuer or signing key was changed.",
+		Sample:   `error waiting for pod: Unauthorized`,
+	}
+	Panic = &Kind{
+		ID: "panic", Class: Local, Problem: "has hit a bug of its own",
+		wordings: wordings(`runtime error: `),
+		Advice:   "Look up the top of the stack trace among the release's known issues. An unusual setting or object often sets such a bug off.",
+		Sample:   `panic: runtime error: invalid memory address or nil pointer dereference`,
 	}
 	Unsupported = &Kind{
 		ID: "unsupported", Class: Local, Problem: "does not accept its configuration",
@@ -393,5 +406,5 @@ var Kinds = []*Kind{
 	DiskFull, Corrupt, BadSetting, PortInUse, WrongCPU, OutOfHandles, MultiAttach, MountFailed, NotPermitted,
 	ObjectMissing, APIMissing, FileMissing, UnboundClaim, AntiAffinity, VolumeElsewhere, NoRoom, PortsTaken, NoNodeMatches,
 	Tainted, ProxyFailed, ProxyRefused, NoSuchHost, LookupFailed, Refused, NoRoute, APIUnavailable, ServerError,
-	Timeout, Dropped, Unsupported,
+	Timeout, Dropped, Unsupported, TokenRefused, Panic,
 }

@@ -19,7 +19,8 @@ var (
 	word      = lazily(`[A-Za-z][A-Za-z0-9.]*[A-Za-z0-9]`)
 	afterKind = lazily(`^(?:\)| object)?(?:` +
 		`:? ?["']?/?(` + objectName + `)/(` + objectName + `)|` +
-		`(?:/|:? ["']|: |/")(` + objectName + `)["']?(?:,? (?:-n|in(?: the)?(?: namespace)?:?) ["']?((?:openshift|kube)-[a-z0-9-]*[a-z0-9]))?)`)
+		`(?:/|:? ["']|: |/")(` + objectName + `)["']?(?:,? (?:-n|in(?: the)?(?: namespace)?:?) ["']?((?:openshift|kube)-[a-z0-9-]*[a-z0-9]))?|` +
+		` (` + objectName + `) in namespace ([a-z0-9-]+))`)
 	// replicasOf is how library-go names a Deployment.
 	replicasOf = lazily(`(?:unavailable for|\bno) ([a-z0-9-]+)\.(openshift-[a-z0-9-]*[a-z0-9])`)
 	service    = lazily(`^([a-z0-9-]+)\.([a-z0-9-]+)\.svc\b`)
@@ -40,10 +41,10 @@ func objectsIn(text string) (objects []triage.Ref) {
 		if g == nil || strings.HasPrefix(rest, ": ") && g[3] != "" && !strings.Contains(g[3], "-") {
 			continue
 		}
-		if namespace := cmp.Or(g[1], g[4]); kind.Namespaced {
-			objects = append(objects, kind.Ref(namespace, cmp.Or(g[2], g[3])))
+		if namespace := cmp.Or(g[1], g[4], g[6]); kind.Namespaced {
+			objects = append(objects, kind.Ref(namespace, cmp.Or(g[2], g[3], g[5])))
 		} else {
-			objects = append(objects, kind.Ref("", cmp.Or(g[2], g[3])))
+			objects = append(objects, kind.Ref("", cmp.Or(g[2], g[3], g[5])))
 		}
 	}
 	for _, g := range replicasOf().FindAllStringSubmatch(text, -1) {
@@ -75,10 +76,13 @@ func (e Error) OnRoute() bool {
 // Outside reports whether the error's host is known to be neither a Service, a pod nor a node. A bare address may be any.
 func (e Error) Outside() bool { return e.Host != "" && !insideHost().MatchString(e.Host) }
 
-// OnClusterDNS reports whether a lookup failed at the cluster's own DNS service.
+// OnClusterDNS reports whether the cluster's own DNS service gave no answer. "No such host" is an answer.
 func (e Error) OnClusterDNS() bool {
-	return e.Is(NoSuchHost, LookupFailed) && clusterResolver().MatchString(e.Context)
+	return e.Is(LookupFailed) && clusterResolver().MatchString(e.Context)
 }
+
+// OnPodNetwork reports packets that were lost on the way to what may be a Service, a pod or a node.
+func (e Error) OnPodNetwork() bool { return e.Is(Timeout, NoRoute) && e.Host != "" && !e.Outside() }
 
 var rejected = lazily(`\b(\w+)(?:\.[\w.-]+)? "([^"]+)" is (?:invalid|forbidden)`)
 

@@ -13,7 +13,7 @@ var AdviceByKind = map[string]string{
 	kinds.IngressController.Kind:      "Every IngressController must be Available for an update to go on. Mend this one, or delete it if it is not needed.",
 	kinds.KubeletConfig.Kind:          "Correct or delete it. Its pools get no new config while it fails.",
 	kinds.ContainerRuntimeConfig.Kind: "Correct or delete it. Its pools get no new config while it fails.",
-	kinds.Route.Kind:                  "Remove the other route that claims its host, or correct its host or certificate.",
+	kinds.Route.Kind:                  "Make sure that the routeSelector and namespaceSelector of the default IngressController take it in, and that no other route claims its host.",
 }
 
 // MainSettings says where an operator's settings are, for an error that blames them and that no row knows.

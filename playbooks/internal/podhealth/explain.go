@@ -147,7 +147,7 @@ func (a *Explanation) describeStart(c *triage.Cluster, fault Fault) {
 			a.Why = a.Error.After(a.Why)
 		}
 	case reason == "FailedCreatePodSandBox" || reason == "NetworkNotReady":
-		a.Why, a.Shared = a.Error.After("cannot get its network set up"), "pod network on "+node
+		a.Why, a.Shared = a.Error.After("cannot get its network set up on "+node), "pod network on "+node
 		a.Advice = []triage.NextStep{{Text: "Check the network plugin's pods on " + node + ".", Command: triage.Command("oc", "get", "pods", "-A", "--field-selector", "spec.nodeName="+node)}}
 		if a.Error.StatesCause() {
 			a.advise(journal, "")
@@ -156,7 +156,9 @@ func (a *Explanation) describeStart(c *triage.Cluster, fault Fault) {
 		a.Why = a.Error.After("cannot mount a volume")
 		a.advise(describe, "Check that the storage behind the volume is up, and that its driver's pod runs on "+node+".")
 	case reason != "" || fault.Kind == cannotCreate:
-		a.Why = a.Error.After("cannot start its container")
+		if a.Why = a.Error.After("cannot start its container"); a.Error.Is(errtext.DiskFull, errtext.Corrupt, errtext.OutOfHandles) {
+			a.Shared, a.Nodes = a.Error.KindID()+" on "+node, []triage.Ref{triage.Nodes.Ref("", node)}
+		}
 		a.advise(journal, "Look for the pod in the kubelet's and CRI-O's journals on "+node+".")
 	default:
 		a.Why = "has not started: it stays in " + fault.Message + ", with no event that says why"

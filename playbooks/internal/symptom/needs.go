@@ -20,6 +20,9 @@ func Needs(c *triage.Cluster, operator, text string, e errtext.Error) (needed []
 	if service, ok := e.Service(); ok && e.Class() == errtext.Unreachable {
 		needed = append(needed, OperatorIn(c, service.Namespace))
 	}
+	if e.OnPodNetwork() {
+		needed = append(needed, "network")
+	}
 	return lists.Filter(lists.Distinct(append(needed, knowledge.Needs(operator, text)...)), func(name string) bool { return name != "" && name != operator })
 }
 

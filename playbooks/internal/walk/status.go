@@ -89,6 +89,8 @@ func (o *linked) faults(c *triage.Cluster, ref triage.Ref) (faults []triage.Evid
 		add("metadata.deletionTimestamp", "it is being deleted, and is held by the finalizer "+sentence.List(o.Finalizers), o.DeletionTimestamp.Time)
 	case ref.Kind == kinds.Claim.Kind && (o.Status.Phase == "Pending" || o.Status.Phase == "Lost"):
 		add("status.phase", "it is "+o.Status.Phase+", with no volume bound to it", o.CreationTimestamp.Time)
+	case ref.Kind == kinds.Route.Kind && len(o.Status.Ingress) == 0:
+		add("status.ingress", "no router has admitted it", o.CreationTimestamp.Time)
 	case o.Spec.Type == string(corev1.ServiceTypeLoadBalancer) && len(o.Status.LoadBalancer.Ingress) == 0:
 		add("status.loadBalancer", "it has no load balancer", o.CreationTimestamp.Time)
 	}
