@@ -64,7 +64,8 @@ func (w *walker) expand(targets []knowledge.Target) (objects []triage.Ref) {
 
 func (w *walker) visitAll(from Cause, objects []triage.Ref, link triage.LinkKind) (found []Cause) {
 	for _, object := range objects {
-		found = append(found, w.visit(from, object, link)...)
+		causes := w.visit(from, object, link)
+		found, w.ended[object] = append(found, causes...), w.ended[object] || len(causes) > 0
 	}
 	return found
 }
@@ -98,7 +99,11 @@ func (w *walker) visit(from Cause, ref triage.Ref, link triage.LinkKind) []Cause
 	if found := w.refused(here); len(found) > 0 {
 		return found
 	}
-	found := slices.Concat(w.visitAll(here, w.named(here, worst.Value), triage.Named), w.visitAll(here, children(ref), triage.Owned))
+	named := w.named(here, worst.Value)
+	if slices.ContainsFunc(slices.Concat(named, children(ref)), func(r triage.Ref) bool { return w.ended[r] }) {
+		return nil
+	}
+	found := slices.Concat(w.visitAll(here, named, triage.Named), w.visitAll(here, children(ref), triage.Owned))
 	if found = agreeing(here, found); len(found) > 0 {
 		return found
 	}

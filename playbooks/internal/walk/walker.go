@@ -25,11 +25,12 @@ type walker struct {
 	*triage.Cluster
 	part     symptom.Part
 	operator string
-	seen     map[triage.Ref]bool
+	// seen holds the objects that were visited, and ended those that led to a cause.
+	seen, ended map[triage.Ref]bool
 }
 
 func newWalker(c *triage.Cluster, p symptom.Part) *walker {
-	return &walker{Cluster: c, part: p, operator: p.Subject.Name, seen: map[triage.Ref]bool{}}
+	return &walker{Cluster: c, part: p, operator: p.Subject.Name, seen: map[triage.Ref]bool{}, ended: map[triage.Ref]bool{}}
 }
 
 // enter reports whether an object may still be visited.
