@@ -58,7 +58,7 @@ func cordonsIn(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) (triage.Findin
 	for _, n := range lists.First(idle, finding.MostEvidence) {
 		describeCordon(&f, c, n)
 	}
-	if !f.Since.IsZero() && !c.Overdue(f.Since, c.Patience().Retry) {
+	if !c.MayBeOverdue(f.Since, c.Patience().Retry) {
 		return f, false
 	}
 	who := sentence.Naming("Node", f.Objects()) + sentence.Plural(len(idle), " is", " are") + " cordoned"

@@ -36,7 +36,7 @@ func withSource(name, metadata, spec string, old bool) func(*scenario.Cluster) {
 	}
 }
 
-// writtenBy has a client write an object's spec, four minutes before the trouble of an hour ago.
+// writtenBy has a client write an object's spec, four minutes before an error that is an hour old.
 func writtenBy(manager string, resource triage.Resource, name string) func(*scenario.Cluster) {
 	return func(c *scenario.Cluster) {
 		for _, object := range c.Objects() {

@@ -57,7 +57,7 @@ func reportRenderError(c *triage.Cluster, pools []*mcfgv1.MachineConfigPool) tri
 		f.Evidence = append(f.Evidence, triage.Evidence{Object: refs.Pool(pool), Field: "status.conditions[RenderDegraded]", Value: condition.Message, Since: condition.LastTransitionTime.Time})
 	}
 	f.NextSteps = []triage.NextStep{{Text: "Find the MachineConfig at fault, and correct or remove it.", Command: "oc get machineconfigs --sort-by .metadata.creationTimestamp"}}
-	if !f.Since.IsZero() && !c.Overdue(f.Since, c.Patience().Retry) {
+	if !c.MayBeOverdue(f.Since, c.Patience().Retry) {
 		f.Severity = triage.Note
 		return f
 	}

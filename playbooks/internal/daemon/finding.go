@@ -42,7 +42,7 @@ func retrying(c *triage.Cluster, kind ReasonKind, since time.Time) bool {
 	if up := c.Upgrade(); up != nil && up.Phase == triage.PhaseInstalling {
 		return !c.Overdue(triage.Latest(since, up.StartedAt), c.Patience().Reboot)
 	}
-	return (kind == OtherReason || kind == OSUpdateFailed) && !since.IsZero() && !c.Overdue(since, c.Patience().Retry)
+	return (kind == OtherReason || kind == OSUpdateFailed) && !c.MayBeOverdue(since, c.Patience().Retry)
 }
 
 // BlameConfig adds to a finding the source of the config that a node cannot apply, or that its pool has left that
