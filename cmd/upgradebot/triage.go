@@ -31,6 +31,10 @@ Exit code 0: nothing blocks. 1: something blocks. 2: could not tell.`,
 			if err := output.write(cmd.OutOrStdout(), d, flags.clusterFlags(paths), report.Triage); err != nil {
 				return err
 			}
+			if d.Verdict == triage.Progressing {
+				// A young install progresses before it has pools or nodes to read.
+				return nil
+			}
 			return exitFor(d, d.Verdict == triage.Stuck || d.Verdict == triage.Degraded)
 		},
 	}
