@@ -121,9 +121,6 @@ func Caps(text string) []Cap {
 
 // Why an image could not be pulled.
 var (
-	PullFailed  = phrase(`manifest unknown`, `pinging (?:container|docker) registry`, `reading manifest`, `initializing source`, `ErrImagePull`, `ImagePullBackOff`, `pulling image`, `importing`)
-	PullDenied  = phrase(`unauthorized`, `authentication required`, `access to the (?:requested )?resource is (?:denied|not authorized)`, `invalid username`)
-	PullNoRoute = phrase(`no such host`, `i/o timeout`, `handshake timeout`, `Client\.Timeout`, `connection (?:refused|timed out)`, `network is unreachable`, `no route to host`, `proxyconnect`, `Bad Gateway`, `Service Unavailable`)
 	// ViaMirror picks out the mirror's own part of a failure. The rest is about the upstream registry.
 	ViaMirror = phrase(`Mirrors also failed: \[(.*?)\]\)`)
 	Image     = phrase(`([\w.-]+(?::\d+)?/[\w./-]+@sha256:[0-9a-f]+)`)
