@@ -35,6 +35,7 @@ func filled(form, credential string) (text, want string) {
 
 var causes = []string{
 	`secret "pull-secret" not found`, `token: expired`, `secret/foo`, `secrets "x" is forbidden`, `--token-file=/path`, `secretName: x`,
+	`invalid argument "/certs/tls.crt,/certs/tls.key:" for "--tls-sni-cert-key" flag: empty names list`,
 	`failed to get token: Post "https://oauth.example.com/token": dial tcp 10.0.0.1:443: i/o timeout`, `serviceaccount token has expired`,
 	`quay.io/x@sha256:0a1b2c3d4e5f`, `quay.io/x:v1@sha256:0a1b2c3d4e5f`, `docker://registry:5000/os:4.18@sha256:0a1b2c3d4e5f`,
 	`failed to refresh token: oauth2: cannot fetch token: 401 Unauthorized`, `invalid token: x509: certificate has expired`, `token: EOF`,

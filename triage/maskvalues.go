@@ -110,8 +110,9 @@ func credentialAfter(text string, start, end int, kind keyKind) (from, to int) {
 	switch {
 	case sign == "" && (text[start] != '-' || nextFlag.MatchString(ahead(text, from))), // not a flag with a value
 		kind == assignedKey && sign != "=",
-		sign == ":" && quote == "" && previous == "/", // secret/builder-token: not found
-		separator[0] == ":" && previous == ":":        // system:serviceaccount:token:default
+		sign == ":" && quote == "" && previous == "/",                         // secret/builder-token: not found
+		sign == ":" && previous == "/" && strings.HasPrefix(text[from:], " "), // "/certs/tls.key:" for a flag
+		separator[0] == ":" && previous == ":":                                // system:serviceaccount:token:default
 		return 0, 0
 	case sign == "" && kind == proseKey:
 		kind = credentialKey
