@@ -61,6 +61,15 @@ func TestTheChainLeadsFromTheCauseToTheUpdate(t *testing.T) {
 	}
 }
 
+func TestTheChainDoesNotLinkTwoOperatorsThatOneCauseStops(t *testing.T) {
+	full := scenario.Unschedulable("0/6 nodes are available: 6 Insufficient memory.", hour)
+	c := waitingOn("monitoring").Degraded("console", "Failed", "deployment web has no replicas", hour).Deployment("openshift-console", "web", full).Deployment("openshift-monitoring", "web", full)
+	got := lists.Map(deep(t, c.Source()).Findings[0].Chain, func(l triage.Link) string { return l.Object.Name })
+	if want := []string{"master-0", "web", "console"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestEachPartHasItsOwnAge(t *testing.T) {
 	since := func(provider time.Duration) *scenario.Cluster {
 		return healthy().Degraded("authentication", "Mystery_Error::OAuthServerConfigObservation_Error", "MysteryDegraded: nobody knows\n"+deadProvider, 5*hour).

@@ -41,12 +41,17 @@ func completeChain(f *Finding, holdsVersion []string) {
 		return i >= 0
 	}
 	awaited := func(r Ref) bool { return r.Kind == Operators.Kind && slices.Contains(holdsVersion, r.Name) }
+	// One operator leads on to another only through a consequence. Two that one cause stops are not linked.
+	follows := func(r Ref) bool {
+		return slices.ContainsFunc(f.Consequences, func(effect Finding) bool { return effect.covers(r) })
+	}
 	for level, kind := range waitsOn {
 		last := chain[len(chain)-1].Object
-		if kind == Operators.Kind && !awaited(last) && last != VersionRef && extend(awaited) {
-			continue
-		}
-		if slices.Index(waitsOn, last.Kind) < level {
+		atOperator := last.Kind == Operators.Kind
+		switch {
+		case kind == Operators.Kind && !awaited(last) && last != VersionRef && extend(func(r Ref) bool { return awaited(r) && (!atOperator || follows(r)) }):
+		case atOperator && !awaited(last):
+		case slices.Index(waitsOn, last.Kind) < level:
 			extend(func(r Ref) bool { return r.Kind == kind })
 		}
 	}

@@ -79,9 +79,7 @@ const shortClause = 40
 
 // innermost returns the end of a line, since Go wraps an error at its start.
 func innermost(line string) string {
-	if i := strings.LastIndex(line[:max(0, len(line)-shortClause)], ": "); i >= 0 {
-		line = line[i+2:]
-	}
+	line = line[wrappedAt(line[:max(0, len(line)-shortClause)]):]
 	return balanced(around(line, len(line), len(line)))
 }
 

@@ -205,7 +205,7 @@ var (
 	BadSetting = &Kind{
 		ID: "bad-setting", Class: Local, Problem: "cannot parse a setting",
 		wordings: wordings(`unknown field "?[\w.-]+"?`, `field \S+ not found in type`, `cannot unmarshal`, `yaml: (?:line \d+|unmarshal errors)`, `invalid character '`, `unexpected end of json input`, `illegal base64 data`,
-			`unknown flag`, `flag provided but not defined`, `invalid argument ".*" for "[^"]+" flag`, `duplicate field`, `quantities must match`, `invalid cidr address`),
+			`unknown flag`, `flag provided but not defined`, `"--[\w-]+" flag: `, `duplicate field`, `quantities must match`, `invalid cidr address`),
 		Advice: "Correct or remove the field or line that the error names.",
 		Sample: `configmap openshift-console/settings: error unmarshaling JSON: json: unknown field "colour"`,
 	}

@@ -173,7 +173,9 @@ func (a *Explanation) readLog(c *triage.Cluster, fault Fault) {
 		a.Error = errtext.ReadLog(c, lines[0].Value)
 	}
 	// A program's last word is often only that it gave up.
-	earlier := lists.Filter(strings.Split(log, "\n")[1:], func(line string) bool { return errtext.Failure(line) && !strings.Contains(line, a.Error.Context) })
+	earlier := lists.Filter(strings.Split(log, "\n")[1:], func(line string) bool {
+		return errtext.Failure(line) && errtext.ReadLog(c, line).Context != a.Error.Context
+	})
 	if a.Error.Kind == nil && len(earlier) > 0 {
 		a.Details = []string{"Before that, its log says: " + errtext.ReadLog(c, earlier[len(earlier)-1]).Context}
 	}

@@ -9,6 +9,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	resourcehelper "k8s.io/component-helpers/resource"
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -37,7 +38,7 @@ func (a *Explanation) describeScheduling(c *triage.Cluster, fault Fault) {
 	tolerated, taint := toleratedNodes(c, pod, lists.First(usable, mostCandidates))
 	say := func(why, shared, advice string) {
 		a.Why, a.Shared = "cannot be scheduled: "+why, shared
-		a.Details, a.Advice = append(a.Details, "The scheduler says: "+sentence.Quote(reported)), []triage.NextStep{{Text: advice, Command: describe}}
+		a.Details, a.Advice = append(a.Details, "The scheduler says: "+strings.TrimRight(sentence.Quote(reported), ",.")), []triage.NextStep{{Text: advice, Command: describe}}
 	}
 	switch wanted := wantedLabels(c, pod); {
 	case len(selected) == 0 && len(c.Nodes()) > 0:
@@ -50,12 +51,12 @@ func (a *Explanation) describeScheduling(c *triage.Cluster, fault Fault) {
 		a.Nodes = lists.Map(tolerated, func(n *corev1.Node) triage.Ref { return triage.Nodes.Ref("", n.Name) })
 		asked, has := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{})[name], tolerated[0].Status.Allocatable[name]
 		if !asked.IsZero() && !has.IsZero() {
-			a.Details = []string{fmt.Sprintf("It asks for %s of %s. Node %s has %s for all its pods.", &asked, name, tolerated[0].Name, &has)}
+			a.Details = []string{fmt.Sprintf("It asks for %s of %s. Node %s has %s for all its pods.", amount(asked), name, tolerated[0].Name, amount(has))}
 		}
 		say(fmt.Sprintf("too little %s is left on %s", name, sentence.Naming("node", a.Nodes)), "no "+string(name), a.Error.Advice())
 		if !has.IsZero() && asked.Cmp(has) > 0 {
 			a.Nodes, a.Shared = nil, ""
-			a.Why = fmt.Sprintf("cannot be scheduled: it asks for %s of %s, which is more than a whole node has", &asked, name)
+			a.Why = fmt.Sprintf("cannot be scheduled: it asks for %s of %s, which is more than a whole node has", amount(asked), name)
 		}
 	case a.Error.Is(errtext.AntiAffinity, errtext.PortsTaken) && len(usable) <= mostCandidates && len(tolerated) > 0:
 		say(fmt.Sprintf("each replica needs a node of its own, and it may use only %s", triage.Count(len(tolerated), "node")), "", a.Error.Advice())
@@ -65,6 +66,15 @@ func (a *Explanation) describeScheduling(c *triage.Cluster, fault Fault) {
 		a.Why = a.Error.After("cannot be scheduled")
 		a.advise(describe, "Clear the reason that the scheduler gives. It then places the pod by itself.")
 	}
+}
+
+// amount rounds a large size, which a node gives in KiB.
+func amount(q resource.Quantity) string {
+	const gibibyte = 1 << 30
+	if q.Value() >= gibibyte {
+		return fmt.Sprintf("%.1fGi", float64(q.Value())/gibibyte)
+	}
+	return q.String()
 }
 
 func selectedNodes(c *triage.Cluster, pod *corev1.Pod) []*triage.Node {
