@@ -1,7 +1,6 @@
 package story
 
 import (
-	"slices"
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
@@ -15,20 +14,11 @@ const (
 	leastToJudge = 0.05
 )
 
-// towardsTarget corrects the pools' counts. Until the machine-config operator gives them
-// the new release they count themselves fully updated, though all their work lies ahead.
-func towardsTarget(d *triage.Diagnosis, before triage.Progress) triage.Progress {
+// towardsTarget counts no operator while the release is only requested: each is still done with the old one.
+func towardsTarget(d *triage.Diagnosis) triage.Progress {
 	p := d.Progress
-	told := slices.ContainsFunc(p.Pools, func(pool triage.PoolProgress) bool { return pool.Updated < pool.Total }) ||
-		slices.ContainsFunc(before.Pools, func(pool triage.PoolProgress) bool { return pool.Updated > 0 })
 	if d.Upgrade.Phase == triage.PhaseRequested {
 		p.OperatorsDone, p.OperatorsBehind = 0, nil
-	} else if told || len(p.OperatorsBehind) == 0 {
-		return p
-	}
-	p.Pools = slices.Clone(p.Pools)
-	for i := range p.Pools {
-		p.Pools[i].Updated = 0
 	}
 	return p
 }
@@ -49,7 +39,7 @@ func shares(p triage.Progress) (done, reachable float64) {
 // advance records what a poll saw, and estimates the end from the pace so far. Time spent
 // stuck or held is left out, and the workers, which go at a pace of their own, are timed afresh.
 func advance(up store.Upgrade, d *triage.Diagnosis, now time.Time) store.Upgrade {
-	up.Progress = towardsTarget(d, up.Progress)
+	up.Progress = towardsTarget(d)
 	done, reachable := shares(up.Progress)
 	moving := d.Verdict == triage.Progressing
 	switch {
