@@ -75,7 +75,9 @@ func renames(c store.Cause, inc store.Incident) bool {
 	if c.Edition != inc.Edition {
 		// It may now be named after an object further down. One that began after the thread last spoke is news.
 		deeper := explains(c, inc.Cause) || sharesAnOperator(now, before) && !now.Since.After(inc.NotifiedAt)
-		return overlap(c, inc.Cause) || deeper && c.Severity == triage.Blocker && inc.Severity == triage.Blocker
+		cites := now.Playbook == before.Playbook && before.Subject != triage.VersionRef &&
+			slices.ContainsFunc(now.Evidence, func(e triage.Evidence) bool { return e.Object == before.Subject })
+		return overlap(c, inc.Cause) || cites || deeper && c.Severity == triage.Blocker && inc.Severity == triage.Blocker
 	}
 	// A key follows its subject, and the engine adds the subject to one that two findings share.
 	suffix := "/" + now.Subject.Path()

@@ -120,6 +120,10 @@ func TestAClusterWhoseBlockerSpreadsLeavesItsGroup(t *testing.T) {
 
 func TestWhatASilencedThreadMakesOfItsNextFindings(t *testing.T) {
 	pod := func(name string) triage.Ref { return triage.Pods.Ref("ns", name) }
+	citing := func(f triage.Finding, object triage.Ref) triage.Finding {
+		f.Evidence = []triage.Evidence{{Object: object}}
+		return f
+	}
 	type F = []triage.Finding
 	for name, test := range map[string]struct {
 		before, after F
@@ -137,6 +141,7 @@ func TestWhatASilencedThreadMakesOfItsNextFindings(t *testing.T) {
 
 		"an upgrade renames it":            {F{blocker("pod", "web", web)}, F{blocker("pull", "quay", web)}, true, "", []bool{true}},
 		"an upgrade finds a deeper object": {F{blocker("pod", "web", web)}, F{explaining(blocker("config", "parse", settings), web)}, true, "", []bool{true}},
+		"an upgrade moves the subject":     {F{blocker("pod", "web", web)}, F{citing(blocker("pod", "settings", settings), web)}, true, "", []bool{true}},
 		"an upgrade keeps only the key":    {F{blocker("pod", "web", web)}, F{blocker("pod", "web", settings)}, true, "", []bool{true}},
 		"an upgrade joins two":             {F{blocker("pod", "web", web), blocker("pod", "db", db)}, F{blocker("pull", "quay", web, db)}, true, "", []bool{true, true}},
 		"it spreads during an upgrade":     {F{blocker("pod", "web", web)}, F{blocker("pull", "quay", web, db)}, true, "now on Deployment ns/db", []bool{false}},
