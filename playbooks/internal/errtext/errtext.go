@@ -79,7 +79,12 @@ const shortClause = 40
 
 // innermost returns the end of a line, since Go wraps an error at its start.
 func innermost(line string) string {
-	line = line[wrappedAt(line[:max(0, len(line)-shortClause)]):]
+	head := line[:max(0, len(line)-shortClause)]
+	for _, separator := range []string{": ", `err="`} {
+		if i := strings.LastIndex(head, separator); i >= 0 {
+			head, line = head[i+len(separator):], line[i+len(separator):]
+		}
+	}
 	return balanced(around(line, len(line), len(line)))
 }
 

@@ -76,6 +76,12 @@ var controlPlaneRows = []Row{
 		Sample:   `ConfigObservation_Error: ConfigObservationDegraded: error reading networks.config.openshift.io/cluster Spec.ExternalIP.AutoAssignCIDRs: only one CIDR is supported`,
 	},
 	{
+		Operators: of("etcd"), When: when(`node/\S+ missing Internal`),
+		Means:  "A control-plane node lacks an address that etcd needs",
+		Advice: "Compare that node's status.addresses with the other masters'. They come from its kubelet and the cloud provider, so check its DNS record and DHCP lease.",
+		Sample: `TargetConfigController_SynchronizationError: TargetConfigControllerDegraded: "configmap/etcd-pod": node/master-1 missing InternalIP`,
+	},
+	{
 		Operators: of("etcd"), When: when(`disk metrics exceeded known thresholds`),
 		Means:  "The control plane's disks are too slow for etcd",
 		Advice: "Give those masters faster disks, or take other load off their storage. Change one master at a time.",

@@ -33,6 +33,7 @@ var serviceRows = []Row{
 	},
 	{
 		Operators: of("openshift-samples"), When: when(`FailedImageImports`, `image import failures`),
+		Follow:   at(cluster(kinds.SamplesConfig, "")),
 		Settings: at(cluster(kinds.SamplesConfig, "spec")),
 		Means:    "The sample images cannot be imported",
 		Advice:   "Let the cluster reach their registry, or list them in skippedImagestreams. If nobody uses the samples, set managementState to Removed.",

@@ -65,7 +65,7 @@ var sharedRows = []Row{
 		Sample: `ManagementState_Unmanaged: ManagementStateDegraded: Unmanaged is not supported for kube-apiserver operator`,
 	},
 	{
-		When: when(`NodeController`, `GuardController`, `StaticPods`, `NodeInstaller`, `InstallerPod`, `MissingStaticPod`, `missing required resources`), Passes: true,
+		When: when(`NodeController`, `GuardController`, `StaticPods`, `NodeInstaller`, `InstallerPod`, `MissingStaticPod`, `missing required resources`, `RevisionControllerDegraded: .* not found`), Passes: true,
 		Sample: `GuardController_SyncError: GuardControllerDegraded: Missing operand on node master-1`,
 	},
 	{

@@ -31,6 +31,10 @@ var Parts = &triage.Analysis[[]Part]{Run: func(c *triage.Cluster) []Part {
 
 // StatesCause reports a part that names a cause of its own, so that no missing pod or node accounts for it.
 func (p Part) StatesCause() bool {
+	// What a controller misses while things roll is made by another, which may be the one that fails.
+	if p.Error.Class() == errtext.Missing && p.Row != nil && p.Row.Passes {
+		return false
+	}
 	return p.Error.StatesCause() || p.Row != nil && !p.Row.Passes && p.Row.Means != ""
 }
 

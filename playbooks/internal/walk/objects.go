@@ -19,7 +19,7 @@ import (
 
 // withOwnStatus are the kinds whose own status says whether they fail.
 var withOwnStatus = []triage.Resource{
-	kinds.IngressController, kinds.DNSRecord, kinds.DNSOperator, kinds.CredentialsRequest, kinds.ClusterCSIDriver, kinds.RegistryConfig,
+	kinds.IngressController, kinds.DNSRecord, kinds.DNSOperator, kinds.CredentialsRequest, kinds.ClusterCSIDriver, kinds.RegistryConfig, kinds.SamplesConfig,
 	kinds.KubeletConfig, kinds.ContainerRuntimeConfig, kinds.PerformanceProfile, kinds.Prometheus, kinds.Alertmanager,
 	kinds.Route, kinds.Service, kinds.Claim,
 }

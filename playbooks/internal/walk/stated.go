@@ -77,7 +77,8 @@ func (w *walker) setting(from Cause) []Cause {
 // missing goes to an object that does not exist or, for cloud credentials, to the request that should have made it.
 func (w *walker) missing(from Cause) []Cause {
 	object, named := from.Error.Missing()
-	if !named {
+	// Nobody restores a pod or a workload by hand.
+	if !named || runsPods(object) {
 		return nil
 	}
 	object = w.locate(from, object)
@@ -106,6 +107,8 @@ func (w *walker) stated(from Cause) []Cause {
 	switch {
 	case e.Is(errtext.Expired, errtext.NotYetValid):
 		return from.as(Expired)
+	case e.Class() == errtext.Missing && !w.part.StatesCause() && w.hasOtherFault():
+		return nil
 	case e.Class() == errtext.Missing:
 		if found := w.missing(from); len(found) > 0 || e.Is(errtext.ObjectMissing) {
 			return found

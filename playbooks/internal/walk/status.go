@@ -66,7 +66,7 @@ func (o *linked) has(field string) bool {
 }
 
 var (
-	badWhenTrue  = wording.NewPhrase(`(?:Degraded|Failed|Failure|Error)$`, `^(?:InsufficientCloudCreds|MissingTargetNamespace)$`)
+	badWhenTrue  = wording.NewPhrase(`(?:Degraded|Failed|Failure|Error|ErrorsExist)$`, `^(?:InsufficientCloudCreds|MissingTargetNamespace)$`)
 	badWhenFalse = wording.NewPhrase(`^(?:Available|Admitted|Published|Accepted|Reconciled)$`)
 )
 

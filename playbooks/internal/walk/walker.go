@@ -94,6 +94,13 @@ func (w *walker) repeatsFault() bool {
 	})
 }
 
+// hasOtherFault reports whether another controller of the operator fails in a way of its own.
+func (w *walker) hasOtherFault() bool {
+	return slices.ContainsFunc(symptom.Parts.Of(w.Cluster), func(other symptom.Part) bool {
+		return other.Subject == w.part.Subject && other.Part != w.part.Part && !other.IsEcho()
+	})
+}
+
 // deeper follows the names in the part's message, and the objects that its row points to.
 func (w *walker) deeper(from Cause) []Cause {
 	found := w.visitAll(from, w.named(from, w.part.Message), triage.Named)
