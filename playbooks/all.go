@@ -20,6 +20,7 @@ func All() []*triage.Playbook {
 
 		// A pool or a node does not move.
 		renderFailed,
+		imageBuild,
 		nodeDown,
 		pausedPool,
 		kubeletCertificate,
@@ -53,6 +54,8 @@ func All() []*triage.Playbook {
 		// Waits, and what the next update should know.
 		nodesUpdating,
 		removedAPI,
+		windowsNode,
+		serviceOperator,
 
 		// What is left.
 		outsideService,

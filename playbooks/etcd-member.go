@@ -2,6 +2,10 @@ package playbooks
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+
+	configv1 "github.com/openshift/api/config/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -21,10 +25,11 @@ var etcdMember = &triage.Playbook{
 A member whose node is down or rebooting is that node's finding.
 
 Read the member's log. Replacing a member is for a person, after a backup, and upgradebot never removes one.`,
+	Reads: []triage.Readable{triage.Infrastructures},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		etcd := staticpod.Operands[0]
 		for _, s := range lists.Filter(etcd.Symptoms(c), symptom.IsFault) {
-			members := lists.Filter(wording.UnhealthyMember.All(s.Message), func(node string) bool { return !nodehealth.Away(c, node) })
+			members := lists.Filter(unhealthyMembers(s.Message), func(node string) bool { return !nodehealth.Away(c, node) })
 			if len(members) == 0 {
 				continue
 			}
@@ -40,8 +45,20 @@ Read the member's log. Replacing a member is for a person, after a backup, and u
 				{Text: "Read the member's log.", Command: f.Subject.OC("logs", "-c", "etcd", "--tail", "100")},
 				{Text: "Take a backup on a healthy master before you replace a member."},
 			}
+			if infra, _ := triage.Infrastructures.Get(c, "", "cluster"); infra != nil && infra.Status.ControlPlaneTopology == configv1.DualReplicaTopologyMode {
+				f.NextSteps[0] = triage.NextStep{
+					Text:    "Read the member's log on its node. With two masters, Pacemaker runs etcd outside its pod.",
+					Command: triage.Command("oc", "debug", "node/"+members[0], "--", "chroot", "/host", "podman", "logs", "--tail", "100", "etcd"),
+				}
+			}
 			return []triage.Finding{f}
 		}
 		return nil
 	},
+}
+
+// unhealthyMembers leaves out what else the operator calls unhealthy: the whole cluster, and whatever Pacemaker reports on.
+func unhealthyMembers(message string) []string {
+	lines := slices.DeleteFunc(strings.Split(message, "\n"), wording.Pacemaker.In)
+	return slices.DeleteFunc(wording.UnhealthyMember.All(strings.Join(lines, "\n")), func(name string) bool { return name == "cluster" })
 }

@@ -62,9 +62,9 @@ func reportSteps(c *triage.Cluster, steps []triage.NodeProgress) triage.Finding 
 	return f
 }
 
-// afterReboot excuses the operators that still report a master which has finished its update.
+// afterReboot excuses the operators that still report a master or an arbiter which has finished its update.
 func afterReboot(c *triage.Cluster) []triage.Finding {
-	for _, n := range lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.ControlPlane() && !n.Updating() }) {
+	for _, n := range lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.RunsEtcd() && !n.Updating() }) {
 		late := lists.Filter(c.OperatorParts(), func(s triage.Symptom) bool {
 			return s.Overdue && symptom.IsFault(s) && wording.Mentions(s.Message, n.Name) && s.Subject.Name != "machine-config"
 		})

@@ -87,9 +87,14 @@ func (n *Node) Reason() string { return n.annotation("reason") }
 // Failed reports whether the daemon has given up on the node's config.
 func (n *Node) Failed() bool { return n.State() == "Degraded" || n.State() == "Unreconcilable" }
 
-// Updating reports whether the node has been told to change its config and has not finished.
+// Updating reports whether the node has been told to change its config or its layered image, and has not finished.
 func (n *Node) Updating() bool {
-	return n.State() == "Working" || n.CurrentConfig() != "" && n.DesiredConfig() != "" && n.CurrentConfig() != n.DesiredConfig()
+	return n.State() == "Working" || n.changesImage() || n.CurrentConfig() != "" && n.DesiredConfig() != "" && n.CurrentConfig() != n.DesiredConfig()
+}
+
+// changesImage reports a node of a layered pool that is to get another image, or none. Its config may keep its name.
+func (n *Node) changesImage() bool {
+	return n.annotation("currentImage") != n.annotation("desiredImage")
 }
 
 // Draining reports whether a drain has been asked for and has not ended.

@@ -66,7 +66,10 @@ func stepFromAnnotations(n *Node) string {
 		return StepDraining
 	case n.NotReady || n.annotation("post-config-action") == "Rebooting":
 		return StepRebooting
-	case n.CurrentConfig() == n.DesiredConfig() || n.annotation("desiredDrain") == "uncordon-"+n.DesiredConfig():
+	case n.changesImage() && n.CurrentConfig() == n.DesiredConfig() && !n.Cordoned && !strings.HasPrefix(n.annotation("lastAppliedDrain"), "drain-"):
+		// The last update's request to uncordon still stands, under the same config's name.
+		return StepPreparing
+	case n.CurrentConfig() == n.DesiredConfig() && !n.changesImage() || n.annotation("desiredDrain") == "uncordon-"+n.DesiredConfig():
 		return StepFinishing
 	case strings.HasPrefix(n.annotation("lastAppliedDrain"), "drain-"):
 		return StepApplying
@@ -105,7 +108,7 @@ func (c *Cluster) workBegan(n *Node, step string) time.Time {
 	}
 	if node, _ := Nodes.Get(c, "", n.Name); node != nil && step != StepDraining {
 		// Each later step starts with a write to one of these, or with the node's return.
-		for _, name := range []string{"lastAppliedDrain", "desiredConfig"} {
+		for _, name := range []string{"lastAppliedDrain", "desiredConfig", "desiredImage"} {
 			for _, owner := range Owners(node, "metadata", "annotations", MachineConfigAnnotation+name) {
 				began = Latest(began, owner.Time)
 			}

@@ -77,6 +77,9 @@ func (c *Cluster) findOperatorSymptoms() []Symptom {
 	patience := c.patience.Operator
 	waitedOn := c.WaitedOn()
 	for _, operator := range c.operators {
+		if c.OutsideRelease(operator) && !slices.Contains(waitedOn, operator.Name) {
+			continue
+		}
 		ref := Operators.Ref("", operator.Name)
 		if available := OperatorCondition(operator, configv1.OperatorAvailable); available.Status == configv1.ConditionFalse {
 			add(ref, IsUnavailable, available, patience)

@@ -76,7 +76,7 @@ func (c *Cluster) PoolSays(name, kind, status, message string, ago time.Duration
 	return c
 }
 
-// poolOf returns the name of the pool that manages a node, or "" for a node in two custom pools.
+// poolOf returns the name of the pool that manages a node, or "" for a Windows node and one in two custom pools.
 func (c *Cluster) poolOf(node *corev1.Node) string {
 	var roles []string
 	for _, pool := range all[mcfgv1.MachineConfigPool](c, triage.Pools.Resource) {
@@ -90,7 +90,7 @@ func (c *Cluster) poolOf(node *corev1.Node) string {
 	if len(roles) > 1 {
 		roles = slices.DeleteFunc(roles, func(role string) bool { return role == "worker" })
 	}
-	if len(roles) != 1 {
+	if len(roles) != 1 || node.Labels[corev1.LabelOSStable] == string(corev1.Windows) {
 		return ""
 	}
 	return roles[0]

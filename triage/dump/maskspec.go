@@ -19,7 +19,7 @@ var readForStatus = map[string][]string{
 	"imageregistry.operator.openshift.io": {"Config", "ImagePruner"},
 	"ingress.operator.openshift.io":       {"DNSRecord"},
 	"machine.openshift.io":                {"ControlPlaneMachineSet"},
-	"machineconfiguration.openshift.io":   {"ContainerRuntimeConfig", "KubeletConfig"},
+	"machineconfiguration.openshift.io":   {"ContainerRuntimeConfig", "KubeletConfig", "MachineOSBuild", "MachineOSConfig"},
 	"metal3.io":                           {"Provisioning"},
 	"monitoring.coreos.com":               {"Alertmanager", "Prometheus"},
 	"operator.openshift.io": {
@@ -29,7 +29,7 @@ var readForStatus = map[string][]string{
 	"performance.openshift.io":      {"PerformanceProfile"},
 	"route.openshift.io":            {"Route"},
 	"samples.operator.openshift.io": {"Config"},
-	"storage.k8s.io":                {"StorageClass"},
+	"storage.k8s.io":                {"StorageClass", "VolumeAttachment"},
 	"tuned.openshift.io":            {"Tuned"},
 }
 
@@ -37,12 +37,12 @@ var (
 	// plainSettings hold only names, choices and amounts.
 	plainSettings = []string{
 		"hard", "limits", "machineConfigPoolSelector", "managementState", "name", "namespace", "nodeSelector", "provisioner", "requests",
-		"secretRef", "selector", "storageClassName", "type", "volumeBindingMode", "volumeName",
+		"secretRef", "selector", "storageClassName", "type", "accessModes", "nodeName", "persistentVolumeName", "volumeBindingMode", "volumeName",
 	}
 	// freeForm settings have no schema, so a key's name within them promises nothing.
-	freeForm = []string{"kubeletConfig", "observedConfig", "parameters", "providerSpec", "unsupportedConfigOverrides"}
+	freeForm = []string{"kubeletConfig", "observedConfig", "parameters", "providerSpec", "unsupportedConfigOverrides", "volumeAttributes"}
 	// plainAnnotations are the prefixes of those that say who owns an object, or how a volume is provided.
-	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
+	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", triage.MachineConfigAnnotation + "current-machine-os-build", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
 )
 
 // maskSettings leaves, of a kind that is read for its status, which settings are set and the values of the plain ones.
@@ -54,6 +54,10 @@ func maskSettings(r triage.Resource, object map[string]any) {
 		if !slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, key) {
 			object[key] = maskSetting(key, value)
 		}
+	}
+	// A VolumeAttachment's driver may keep a login in its status.
+	if status, _ := object["status"].(map[string]any); status["attachmentMetadata"] != nil {
+		status["attachmentMetadata"] = maskText("", status["attachmentMetadata"])
 	}
 	metadata, _ := object["metadata"].(map[string]any)
 	eachChild("", metadata["annotations"], func(key string, value any) any {

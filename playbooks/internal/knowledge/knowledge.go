@@ -46,7 +46,7 @@ func (t Target) Ref() triage.Ref { return t.Kind.Ref(t.Namespace, t.Name) }
 // Rows holds every row. The first that matches wins: outages come first, so that no setting is blamed for one, and general rows last.
 var Rows = slices.Concat(
 	outageRows, authenticationRows, consoleRows, ingressRows, networkRows, registryRows, monitoringRows, serviceRows,
-	storageRows, controlPlaneRows, platformRows, sharedRows,
+	storageRows, pacemakerRows, controlPlaneRows, platformRows, sharedRows,
 )
 
 func (r *Row) matches(operator, text string, ofPod bool) bool {

@@ -68,11 +68,11 @@ func ByImportance(a, b DownNode) int {
 	return cmp.Compare(a.Node, b.Node)
 }
 
-// DownNodes finds the nodes that are NotReady, and the masters that operators report so and that were not read.
+// DownNodes finds the Linux nodes that are NotReady, and the masters that operators report so and that were not read.
 var DownNodes = &triage.Analysis[[]DownNode]{Run: downNodes}
 
 func downNodes(c *triage.Cluster) []DownNode {
-	notReady := lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.NotReady })
+	notReady := lists.Filter(c.Nodes(), func(n *triage.Node) bool { return n.NotReady && !Windows(n) })
 	nodes := lists.MapParallel(notReady, func(n *triage.Node) DownNode { return downNodeOf(c, n) })
 	for _, s := range lists.Filter(c.OperatorSymptoms(), symptom.IsFault) {
 		for _, reported := range wording.DownNodes(s.Message) {
@@ -115,7 +115,7 @@ func downNodeOf(c *triage.Cluster, n *triage.Node) DownNode {
 		down.Kind = Rebooting
 	case !since.IsZero() && !c.Overdue(since, patience.NodeDown):
 		down.Kind = JustDown
-	case n.Cordoned && !n.Updating() && !n.ControlPlane() && c.Upgrade() == nil && (c.Pool(n.Pool) == nil || c.Pending(c.Pool(n.Pool)) == 0):
+	case n.Cordoned && !n.Updating() && !n.RunsEtcd() && c.Upgrade() == nil && (c.Pool(n.Pool) == nil || c.Pending(c.Pool(n.Pool)) == 0):
 		down.Kind = InMaintenance
 	}
 	return down

@@ -37,7 +37,7 @@ func WhyTerminating(c *triage.Cluster, pod *corev1.Pod) Explanation {
 }
 
 // Reads lists what explaining a pod may read.
-var Reads = slices.Concat([]triage.Readable{triage.Pods, triage.Logs, triage.Events}, imagepull.Reads)
+var Reads = slices.Concat([]triage.Readable{triage.Pods, triage.Logs, triage.Events, claims, attachments}, imagepull.Reads)
 
 // An Explanation says why a pod does not run, and what to do.
 type Explanation struct {
@@ -71,7 +71,7 @@ func Explain(c *triage.Cluster, fault Fault) Explanation {
 	case FailedJob:
 		a.readLog(c, fault)
 		a.Why = a.Error.After("has failed")
-		a.advise(refs.Pod(fault.Pod).OC("logs"), "Mend what its last lines complain of.")
+		a.advise(refs.Pod(fault.Pod).OC("logs", "-c", fault.Container.Name), "Mend what its last lines complain of.")
 		a.Advice = append(a.Advice, triage.NextStep{Text: "The operator recovers when a run succeeds, or the failed jobs are deleted."})
 	case NeverEnds:
 		a = WhyTerminating(c, fault.Pod)
@@ -127,6 +127,8 @@ func (a *Explanation) describePull(c *triage.Cluster, fault Fault) {
 	a.Advice = []triage.NextStep{{Text: pull.Advice, Command: refs.Pod(fault.Pod).OC("describe")}}
 }
 
+var volumeEvents = []string{"FailedMount", "FailedAttachVolume", "FailedMapVolume"}
+
 // describeStart is for a pod whose containers never started, or never got ready.
 func (a *Explanation) describeStart(c *triage.Cluster, fault Fault) {
 	node, describe := fault.Pod.Spec.NodeName, refs.Pod(fault.Pod).OC("describe")
@@ -152,7 +154,9 @@ func (a *Explanation) describeStart(c *triage.Cluster, fault Fault) {
 		if a.Error.StatesCause() {
 			a.advise(journal, "")
 		}
-	case reason == "FailedMount" || reason == "FailedAttachVolume" || reason == "FailedMapVolume":
+	case fault.Kind == NotStarted && (reason == "" || slices.Contains(volumeEvents, reason)) && a.describeAttachments(c, fault.Pod):
+		// The event about a volume that is attached elsewhere comes once, and expires.
+	case slices.Contains(volumeEvents, reason):
 		a.Why = a.Error.After("cannot mount a volume")
 		a.advise(describe, "Check that the storage behind the volume is up, and that its driver's pod runs on "+node+".")
 	case reason != "" || fault.Kind == cannotCreate:

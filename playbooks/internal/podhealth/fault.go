@@ -96,9 +96,8 @@ func Lingering(c *triage.Cluster, pod *corev1.Pod) (Fault, bool) {
 	case pod.DeletionTimestamp != nil:
 		fault.Kind, fault.field, fault.Message = NeverEnds, "metadata.deletionTimestamp", "set"
 		return fault, c.Overdue(pod.DeletionTimestamp.Time, patience)
-	case pod.Status.Phase == corev1.PodFailed && WorkloadOf(pod).Kind == "Job" && len(pod.Status.ContainerStatuses) > 0:
-		fault.Kind, fault.field, fault.Message, fault.Container = FailedJob, "status.phase", "Failed", pod.Status.ContainerStatuses[0]
-		return fault, true
+	case pod.Status.Phase == corev1.PodFailed && WorkloadOf(pod).Kind == "Job":
+		return FailedRun(pod)
 	case pod.Status.Phase == corev1.PodRunning && !Ready(pod) && CurrentFault(pod).Kind == 0:
 		fault.Kind, fault.field, fault.Message = neverReady, "status.conditions[Ready]", "False"
 		if i := slices.IndexFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return !s.Ready }); i >= 0 {
@@ -107,6 +106,21 @@ func Lingering(c *triage.Cluster, pod *corev1.Pod) (Fault, bool) {
 		return fault, c.Overdue(UnreadySince(pod), patience) && !JustBack(c, pod.Spec.NodeName)
 	}
 	return fault, false
+}
+
+// FailedRun returns the fault of a job's pod that has failed, in the first container that did. The pod may be nil.
+func FailedRun(pod *corev1.Pod) (Fault, bool) {
+	if pod == nil || pod.Status.Phase != corev1.PodFailed || len(pod.Status.ContainerStatuses) == 0 {
+		return Fault{}, false
+	}
+	fault := Fault{Pod: pod, Kind: FailedJob, Container: pod.Status.ContainerStatuses[0], field: "status.phase", Message: "Failed"}
+	containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+	if i := slices.IndexFunc(containers, func(s corev1.ContainerStatus) bool {
+		return s.State.Terminated != nil && s.State.Terminated.ExitCode != 0
+	}); i >= 0 {
+		fault.Container = containers[i]
+	}
+	return fault, true
 }
 
 func containerFault(pod *corev1.Pod, container corev1.ContainerStatus) Fault {
