@@ -39,6 +39,7 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	run := load(r, opts)
 	c := run.view(&Playbook{}, opts.Deep)
 
+	alerts := c.expectAlerts()
 	var progress Progress
 	wg.Go(func() { progress = c.progress() })
 	findings := run.play(playbooks, opts.Deep, nil, Always, DeepOnly)
@@ -54,8 +55,9 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 		SchemaVersion: SchemaVersion, Cluster: opts.Cluster, ObservedAt: run.now, Deep: opts.Deep,
 		ClusterID: string(run.version.Spec.ClusterID), Version: c.Completed(), Upgrade: run.upgrade, Progress: progress,
 		Findings: c.rank(findings, symptoms), Unexplained: c.unexplainedFindings(overdue), Waiting: young,
-		BlindSpots: run.blindSpots(source),
 	}
+	c.addAlerts(alerts, d.Findings, d.Unexplained)
+	d.BlindSpots = run.blindSpots(source)
 	d.Verdict = c.verdict(d)
 	if opts.Deep {
 		d.Readiness = c.readiness(d)

@@ -74,10 +74,14 @@ var namesOperators = regexp.MustCompile(`(?i)(?:waiting (?:up to \d+ minutes )?o
 // namedByVersion returns the operators that the ClusterVersion complains of or waits on.
 func (c *Cluster) namedByVersion() []string {
 	text := c.VersionCondition(configv1.OperatorProgressing).Message + "\n" + c.VersionCondition("Failing").Message
+	return slices.DeleteFunc(operatorsNamedIn(text), func(name string) bool { return c.Operator(name) == nil })
+}
+
+func operatorsNamedIn(text string) []string {
 	var names []string
 	for _, match := range namesOperators.FindAllStringSubmatch(text, -1) {
 		for name := range strings.SplitSeq(match[1], ", ") {
-			if c.Operator(name) != nil && !slices.Contains(names, name) {
+			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}

@@ -20,8 +20,8 @@ var rooms = []struct {
 	folder string
 	may    []string // a trailing slash takes in the folders below
 }{
-	{"triage/live", []string{"triage"}},
-	{"triage/dump", []string{"triage"}},
+	{"triage/live", []string{"triage", "triage/internal/"}},
+	{"triage/dump", []string{"triage", "triage/internal/"}},
 	{"triage/remedy", []string{"triage"}},
 	{"triage/report", []string{"triage", "internal/"}},
 	{"internal", []string{"triage"}},

@@ -19,6 +19,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/dump/internal/manifest"
 	"github.com/upgradebot/upgradebot/triage/dump/internal/unpack"
+	"github.com/upgradebot/upgradebot/triage/internal/alertjson"
 )
 
 // Limits bound what an input can cost. A zero field means the default.
@@ -68,6 +69,9 @@ type Capture struct {
 	defaults   triage.Options
 	absentAPIs []triage.Resource
 
+	alertFiles    []unpack.File
+	decodedAlerts func() (alertjson.Reply, error)
+
 	mu       sync.Mutex
 	problems []triage.BlindSpot
 }
@@ -78,9 +82,11 @@ func Open(ctx context.Context, paths []string, opts Options) (*Capture, error) {
 	c := &Capture{
 		limits: limits,
 		unpacker: &unpack.Unpacker{
-			Limits:   unpack.Limits{Files: limits.Files, Unpacked: limits.Unpacked, Kept: limits.Temp, Tail: logTail},
-			Choose:   func(name string) unpack.Keep { return locate(name).keep() },
-			Wanted:   func(head []byte) bool { return manifest.LooksLikeObjects(head) || unpack.IsPacked(head) },
+			Limits: unpack.Limits{Files: limits.Files, Unpacked: limits.Unpacked, Kept: limits.Temp, Tail: logTail},
+			Choose: func(name string) unpack.Keep { return locate(name).keep() },
+			Wanted: func(head []byte) bool {
+				return manifest.LooksLikeObjects(head) || unpack.IsPacked(head) || looksLikeAlerts(head)
+			},
 			Progress: opts.Progress,
 		},
 		decoders: make(chan struct{}, min(runtime.GOMAXPROCS(0), 8)),
@@ -88,6 +94,7 @@ func Open(ctx context.Context, paths []string, opts Options) (*Capture, error) {
 		loose:    map[string]*looseKind{},
 		logs:     map[logKey]unpack.File{},
 	}
+	c.decodedAlerts = sync.OnceValues(c.decodeAlerts)
 	if err := c.open(ctx, paths, opts.Stdin); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}

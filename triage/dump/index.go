@@ -73,6 +73,8 @@ func (c *Capture) addByPath(files []unpack.File) (strays []unpack.File, roots ma
 			}
 		case timestamp:
 			c.stamps = append(c.stamps, f)
+		case gatheredAlerts:
+			c.alertFiles = append(c.alertFiles, f)
 		case gatherVersion:
 			head, _ := f.Bytes(unpack.HeadSize)
 			c.mustGather = c.mustGather || bytes.HasPrefix(head, []byte("openshift/must-gather"))
@@ -109,6 +111,8 @@ func (c *Capture) addStray(ctx context.Context, f unpack.File, named bool, depth
 	case unpack.IsPacked(head) && !hasSuffix(f.Name, ".log.gz"):
 		files, err := c.unpacker.Expand(ctx, f)
 		return c.add(ctx, f.Name, files, err, depth+1)
+	case looksLikeAlerts(head):
+		c.alertFiles = append(c.alertFiles, f)
 	case named && depth == 0 || manifest.LooksLikeObjects(head):
 		return c.addLoose(f, named && depth == 0)
 	case hasSuffix(f.Name, ".yaml", ".yml"):
@@ -183,14 +187,18 @@ func (c *Capture) looseOf(r triage.Resource) *looseKind {
 }
 
 func (c *Capture) parse(f unpack.File) (manifest.Contents, error) {
-	if f.Size > c.limits.File {
-		return manifest.Contents{}, fmt.Errorf("it is %w of %d MiB for one file", unpack.ErrLimit, c.limits.File>>20)
-	}
-	data, err := f.Bytes(c.limits.File)
+	data, err := c.contents(f)
 	if err != nil {
 		return manifest.Contents{}, err
 	}
 	return manifest.Parse(data)
+}
+
+func (c *Capture) contents(f unpack.File) ([]byte, error) {
+	if f.Size > c.limits.File {
+		return nil, fmt.Errorf("it is %w of %d MiB for one file", unpack.ErrLimit, c.limits.File>>20)
+	}
+	return f.Bytes(c.limits.File)
 }
 
 func keyOf(r triage.Resource) resourceKey { return resourceKey{r.Group, r.Plural} }

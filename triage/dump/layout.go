@@ -17,6 +17,7 @@ const (
 	containerLog
 	timestamp
 	gatherVersion
+	gatheredAlerts
 )
 
 type resourceKey struct{ group, plural string }
@@ -70,6 +71,8 @@ func locate(name string) place {
 		}
 	}
 	switch {
+	case hasSuffix("/"+name, "/monitoring/prometheus/rules.json", "/monitoring/alerts.json"):
+		return place{role: gatheredAlerts}
 	case base == "timestamp":
 		return place{role: timestamp}
 	case base == "version" && path.Base(path.Dir(name)) != "config":

@@ -32,6 +32,7 @@ type recording struct {
 	BlindSpots []triage.BlindSpot `json:"blindSpots,omitempty"`
 	Reads      []savedRead        `json:"reads"`
 	Logs       []savedLog         `json:"logs,omitempty"`
+	Alerts     *savedAlerts       `json:"alerts,omitempty"`
 }
 
 type savedRead struct {
@@ -110,9 +111,10 @@ func (c *Capture) addRecording(file string, object manifest.Object) error {
 type Recorder struct {
 	source triage.Source
 
-	mu    sync.Mutex
-	reads map[triage.Query]savedRead
-	logs  map[triage.LogQuery]savedLog
+	mu     sync.Mutex
+	reads  map[triage.Query]savedRead
+	logs   map[triage.LogQuery]savedLog
+	alerts *savedAlerts
 }
 
 // NewRecorder records the answers of source.
@@ -168,7 +170,7 @@ func (r *Recorder) Save(w io.Writer, opts triage.Options) error {
 	return encoder.Encode(recording{
 		Type:    manifest.Type{APIVersion: recordingVersion, Kind: recordingKind},
 		Cluster: opts.Cluster, ObservedAt: opts.Now.UTC(), Target: opts.Target, Patience: opts.Patience,
-		BlindSpots: spots, Reads: inOrder(r.reads), Logs: inOrder(r.logs),
+		BlindSpots: spots, Reads: inOrder(r.reads), Logs: inOrder(r.logs), Alerts: r.alerts,
 	})
 }
 

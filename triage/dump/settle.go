@@ -35,7 +35,8 @@ func (c *Capture) settle(ctx context.Context) error {
 	}
 	c.defaults.Cluster = cmp.Or(clusterName(infrastructure), "capture")
 	if c.defaults.Now = c.stampedTime(); c.defaults.Now.IsZero() {
-		c.defaults.Now = c.inferredTime(ctx)
+		alerts, _ := c.decodedAlerts() // the diagnosis reports a failure
+		c.defaults.Now = triage.Latest(c.inferredTime(ctx), alerts.Latest)
 	}
 	return ctx.Err()
 }

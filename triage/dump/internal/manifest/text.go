@@ -23,6 +23,9 @@ func LooksLikeObjects(head []byte) bool {
 	return bytes.IndexByte(text, 0) < 0 && objectly.Match(text)
 }
 
+// Text returns a file as plain UTF-8, however it was saved.
+func Text(data []byte) []byte { return toUTF8(data) }
+
 // toUTF8 undoes what Windows, PowerShell and terminals do to text. Clean text is not copied.
 func toUTF8(data []byte) []byte {
 	if from := encodingOf(data); from != nil {

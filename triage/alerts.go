@@ -1,0 +1,76 @@
+package triage
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+)
+
+// An Alert is a firing warning or critical alert that names an object.
+type Alert struct {
+	Name string `json:"name"`
+	// Object is what its labels name. For a critical alert that names no more, it is the Namespace.
+	Object  Ref    `json:"object"`
+	Summary string `json:"summary,omitempty"`
+	// Runbook is the address of its runbook, if it has one.
+	Runbook string `json:"runbook,omitempty"`
+	// Since is when its condition began to hold or, from Alertmanager, when it began to fire.
+	Since time.Time `json:"since,omitzero"`
+}
+
+// An AlertSource is a [Source] that can also read the cluster's alerts. They add to findings, and never make one.
+type AlertSource interface {
+	// Alerts returns [ErrAbsent] for a cluster that has no monitoring. Any other error is one blind spot.
+	Alerts(ctx context.Context) ([]Alert, error)
+}
+
+// AlertKind is the Kind of the blind spot for alerts.
+const AlertKind = "Alert"
+
+// alertsCommand goes through the API server, so it works while ingress is down.
+const alertsCommand = "oc exec -n openshift-monitoring statefulset/prometheus-k8s -c prometheus -- curl -s http://localhost:9090/api/v1/alerts"
+
+// An alertRead asks for the alerts at most once in a pass.
+type alertRead struct {
+	get    func() ([]Alert, error)
+	cancel context.CancelFunc
+	early  sync.WaitGroup
+}
+
+// expectAlerts starts the read beside the playbooks' if a blocker is likely, which saves a round trip.
+func (c *Cluster) expectAlerts() *alertRead {
+	ctx, cancel := context.WithCancel(c.reader.ctx)
+	read := &alertRead{cancel: cancel, get: sync.OnceValues(func() ([]Alert, error) {
+		if source, ok := c.reader.source.(AlertSource); ok {
+			return source.Alerts(ctx)
+		}
+		return nil, ErrAbsent
+	})}
+	overdue := slices.ContainsFunc(c.operatorSymptoms, func(s Symptom) bool { return s.Overdue })
+	if overdue || c.deep && slices.ContainsFunc(c.nodes, func(n *Node) bool { return n.NotReady || n.Updating() }) {
+		read.early.Go(func() { _, _ = read.get() })
+	}
+	return read
+}
+
+// addAlerts puts the alerts beside the findings, if one of those is a blocker.
+func (c *Cluster) addAlerts(read *alertRead, findings, unexplained []Finding) {
+	defer read.early.Wait()
+	defer read.cancel()
+	if len(unexplained) == 0 && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Blocker }) {
+		return
+	}
+	alerts, err := read.get()
+	if err != nil && !errors.Is(err, ErrAbsent) {
+		c.reader.miss(BlindSpot{What: "alerts", Why: err.Error(), Kind: AlertKind, Command: alertsCommand})
+	}
+	for _, list := range [][]Finding{findings, unexplained} {
+		for i := range list {
+			if list[i].Severity != Note {
+				c.addAlertEvidence(&list[i], alerts)
+			}
+		}
+	}
+}
