@@ -25,13 +25,15 @@ import (
 // A Source is a [triage.Source] over one API server. It only ever sends GET, and it refuses to read Secrets.
 // Keep one for each cluster: it holds the connection, and remembers when the server asked it to back off.
 type Source struct {
+	config  *rest.Config
 	server  *url.URL
 	client  *http.Client
 	timeout time.Duration
 
-	connecting chan struct{}
-	notBefore  atomic.Pointer[time.Time]
-	nodeStates atomic.Pointer[servedVersion]
+	connecting   chan struct{}
+	notBefore    atomic.Pointer[time.Time]
+	nodeStates   atomic.Pointer[servedVersion]
+	alertsPaused atomic.Pointer[pausedAlerts]
 }
 
 // defaultTimeout bounds one request when the configuration does not.
@@ -49,15 +51,17 @@ func New(config *rest.Config) (*Source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bad credentials or certificates for %s: %w", server.Host, err)
 	}
-	// The transport adds the token to every request, so a redirect would hand it to another host.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Source{
+		config:     config,
 		server:     server,
 		client:     &http.Client{Transport: transport, CheckRedirect: stay},
 		timeout:    cmp.Or(config.Timeout, defaultTimeout),
 		connecting: make(chan struct{}, 1),
 	}, nil
 }
+
+// stay follows no redirect. The transport adds the token to every request, so that would hand it to another host.
+func stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // Close drops the idle connection. The Source still works afterwards.
 func (s *Source) Close() { utilnet.CloseIdleConnectionsFor(s.client.Transport) }

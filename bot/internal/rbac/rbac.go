@@ -35,6 +35,13 @@ var (
 		Doc:   "Opt-in, because MachineConfigs hold the pull secret. Without it, faults in a MachineConfig are a blind spot.",
 		Rules: readRules([]triage.Resource{triage.MachineConfigs.Resource}),
 	}
+	Alerts = Role{
+		Dir: "alerts",
+		Doc: "Opt-in: the firing alerts, through the monitoring Route. The same right lets its holder query every metric.",
+		NamespaceRules: map[string][]rbacv1.PolicyRule{"openshift-monitoring": {
+			{APIGroups: []string{"monitoring.coreos.com"}, Resources: []string{"prometheuses/api"}, ResourceNames: []string{"k8s"}, Verbs: []string{"get"}},
+		}},
+	}
 	AllLogs = Role{
 		Dir:   "all-logs",
 		Doc:   "Opt-in: the logs of every pod, for workloads and add-on operators outside the platform's namespaces.",

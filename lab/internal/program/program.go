@@ -34,6 +34,7 @@ var (
 	Etcd              = Program{Name: "etcd", Hint: kubeHint, Envtest: true, Conda: "etcd"}
 	ControllerManager = Program{Name: "kube-controller-manager", Hint: kubeHint, Conda: "kubernetes-server=1.34"}
 	OC                = Program{Name: "oc", Hint: "put OpenShift's oc 4.20 or later on PATH, or install micromamba", Conda: "openshift-cli"}
+	Prometheus        = Program{Name: "prometheus", Hint: "install Prometheus (apt-get install prometheus, brew install prometheus) or micromamba", Conda: "prometheus"}
 	Postgres          = Program{
 		Name: "postgres", Hint: "install PostgreSQL (apt-get install postgresql, brew install postgresql) or micromamba",
 		Folders: []string{"/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/opt/homebrew/opt/postgresql*/bin"},

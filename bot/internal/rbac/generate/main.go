@@ -68,6 +68,7 @@ func manifests(all []*triage.Playbook) (map[string]string, error) {
 	for _, namespace := range rbac.OptionalNamespaces {
 		files[logs.Dir+"/optional/"+namespace+"/kustomization.yaml"] = kustomization + "namespace: " + namespace + "\nresources: [../../binding]\n"
 	}
+	add(rbac.Alerts, reader)
 	add(rbac.AllLogs, reader)
 	add(rbac.MachineConfigs, reader)
 	for _, fix := range fixes {
