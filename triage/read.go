@@ -45,7 +45,24 @@ func (k Kind[T]) Get(c *Cluster, namespace, name string) (*T, State) {
 // List returns the matching objects, ordered by namespace and name. An Unread list may still hold some.
 func (k Kind[T]) List(c *Cluster, f Filter) ([]*T, State) {
 	c.mustDeclare(k.Resource)
-	return read[T](c.reader, Query{Resource: k.Resource, Namespace: f.Namespace, Labels: f.Labels, Fields: f.Fields, Summary: k.summary})
+	return read[T](c.reader, k.query(f))
+}
+
+// Probe is List for a kind that many clusters lack, where a failed read is no blind spot: a server refuses an API
+// that it does not have like any other. A later List with the same filter makes it one, with no second request.
+func (k Kind[T]) Probe(c *Cluster, f Filter) ([]*T, State) {
+	c.mustDeclare(k.Resource)
+	answer, state := ask[T](c.reader, k.query(f))
+	return answer.objects, state
+}
+
+// EarlyProbe returns the read that [Kind.Probe] makes.
+func (k Kind[T]) EarlyProbe(f Filter) EarlyRead {
+	return EarlyRead{func(r *reader) { ask[T](r, k.query(f)) }}
+}
+
+func (k Kind[T]) query(f Filter) Query {
+	return Query{Resource: k.Resource, Namespace: f.Namespace, Labels: f.Labels, Fields: f.Fields, Summary: k.summary}
 }
 
 // An EarlyRead is a read whose answer is only remembered. See [Playbook.Ahead].
@@ -112,23 +129,35 @@ func remember[V any](r *reader, key any, fetch func() (V, State)) (V, State) {
 }
 
 func read[T any](r *reader, q Query) ([]*T, State) {
+	answer, state := ask[T](r, q)
+	if state == Unread {
+		answer.listAsUnread()
+	}
+	return answer.objects, state
+}
+
+type reply[T any] struct {
+	objects      []*T
+	listAsUnread func()
+}
+
+func ask[T any](r *reader, q Query) (reply[T], State) {
 	type key struct {
 		Query
 		reflect.Type
 	}
-	return remember(r, key{q, reflect.TypeFor[T]()}, func() ([]*T, State) {
+	return remember(r, key{q, reflect.TypeFor[T]()}, func() (reply[T], State) {
 		raws, err := r.source.Read(r.ctx, q)
 		if errors.Is(err, ErrAbsent) {
-			return nil, Absent
+			return reply[T]{}, Absent
 		}
 		objects, decodeErr := decode[T](raws)
 		if err == nil {
 			err = decodeErr
 		}
 		if err == nil {
-			return objects, Found
+			return reply[T]{objects: objects}, Found
 		}
-		r.fail(q, err)
-		return objects, Unread
+		return reply[T]{objects, sync.OnceFunc(func() { r.fail(q, err) })}, Unread
 	})
 }
