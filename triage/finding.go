@@ -48,6 +48,9 @@ type Finding struct {
 
 	// Blocks says which future updates the finding will hold up. The engine sets it for every blocker.
 	Blocks Scope `json:"blocks,omitempty"`
+	// Rollout marks a finding about nodes that are updating although no pool shows it, as in a hosted cluster.
+	// The verdict then counts an update as under way.
+	Rollout bool `json:"-"`
 	// Deep marks a finding that only a deep pass sees, so a shallow poll says nothing about it. The engine sets it.
 	Deep bool `json:"deep,omitempty"`
 }

@@ -109,7 +109,7 @@ func (f *Finding) absorb(effect Finding) {
 	if f.Blocks != AllUpdates {
 		f.Blocks = cmp.Or(effect.Blocks, f.Blocks)
 	}
-	f.Deep = f.Deep && effect.Deep
+	f.Deep, f.Rollout = f.Deep && effect.Deep, f.Rollout || effect.Rollout
 	f.Explains = slices.Concat(f.Explains, effect.Objects(), effect.Explains)
 	f.Fixes = slices.Concat(f.Fixes, effect.Fixes)
 	nested := effect.Consequences
