@@ -81,7 +81,7 @@ func optionalNamespaces(t *testing.T) (names []string) {
 
 // readRoles leaves out all-logs, which no playbook's own scenario may need.
 func readRoles(t *testing.T) []string {
-	dirs := []string{"cluster/read", "cluster/platform-logs", "cluster/machine-configs"}
+	dirs := []string{"cluster/read", "cluster/platform-logs", "cluster/machine-configs", "cluster/alerts"}
 	for _, namespace := range optionalNamespaces(t) {
 		dirs = append(dirs, optionalLogs+namespace)
 	}
