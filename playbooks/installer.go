@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
-	"github.com/upgradebot/upgradebot/playbooks/internal/imagepull"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
@@ -28,7 +27,7 @@ var installerFails = &triage.Playbook{
 A failure of an older revision, which lingers in the status after the node has moved past it, is no finding.
 
 Read the installer's errors. Only one master installs at a time, so the others wait for this one.`,
-	Reads: slices.Concat(staticpod.Reads, imagepull.Reads, []triage.Readable{triage.Events}),
+	Reads: slices.Concat(staticpod.Reads, podhealth.Reads),
 	Run: func(c *triage.Cluster) []triage.Finding {
 		return slices.Concat(lists.MapParallel(staticpod.Operands, func(operand staticpod.Operand) []triage.Finding {
 			troubles := operand.Symptoms(c)

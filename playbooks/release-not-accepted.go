@@ -27,7 +27,7 @@ var releaseNotAccepted = &triage.Playbook{
 A failure to fetch the list of recommended updates holds nothing, and is no finding. Nor is a precondition that has only just begun to wait.
 
 Check the digest against the publisher's notice, and supply the signature or mend the path to the registry. Forcing is never offered.`,
-	Reads: slices.Concat(imagepull.Reads, updategate.Reads, []triage.Readable{triage.Pods, triage.Logs, triage.Events}),
+	Reads: slices.Concat(podhealth.Reads, updategate.Reads),
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		findings := invalidSpec(c)

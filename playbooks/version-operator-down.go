@@ -10,7 +10,6 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
-	"github.com/upgradebot/upgradebot/playbooks/internal/imagepull"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
@@ -28,7 +27,7 @@ var versionOperatorDown = &triage.Playbook{
 Its own restart at the start of each update is no finding. A hosted cluster runs it elsewhere, and so does a young install.
 
 Scale it back to one replica, or mend its pod.`,
-	Reads: slices.Concat([]triage.Readable{triage.Deployments, triage.Pods, triage.Logs, triage.Events, triage.Infrastructures}, imagepull.Reads),
+	Reads: slices.Concat([]triage.Readable{triage.Deployments, triage.Infrastructures}, podhealth.Reads),
 	Ahead: []triage.EarlyRead{triage.Deployments.Early(refs.VersionDeployment.Namespace, refs.VersionDeployment.Name)},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		_, requested := c.Requested()
