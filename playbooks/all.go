@@ -42,6 +42,7 @@ func All() []*triage.Playbook {
 		requestDenied,
 		operatorConfig,
 		failingObject,
+		failingMachine,
 		staticPodFails,
 		installerFails,
 		etcdMember,

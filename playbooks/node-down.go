@@ -14,6 +14,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/machines"
 	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
@@ -26,12 +27,12 @@ import (
 var nodeDown = &triage.Playbook{
 	ID:    "node-down",
 	Title: "A node is NotReady, has no network, or never came back from its reboot",
-	Doc: `Fires when a node has been NotReady for longer than its patience, by its own status or, where the Node cannot be read, by the operators' messages. It explains the operators that name the node or lack a pod on it, and points out a DaemonSet that looks whole only because it stopped counting the node. For a node that never came back, it names what is new in its config. It also fires for a Ready node with NetworkUnavailable, which its pool counts as unavailable.
+	Doc: `Fires when a node has been NotReady for longer than its patience, by its own status or, where the Node cannot be read, by the operators' messages. It explains the operators that name the node or lack a pod on it, and points out a DaemonSet that looks whole only because it stopped counting the node. It follows a silent node to its Machine and BareMetalHost: an instance that is stopped or deleted, a host that is powered off, or a management controller that fails. Otherwise, for a node that never came back, it names what is new in its config. In a must-gather it quotes the kubelet's journal. It also fires for a Ready node with NetworkUnavailable, which its pool counts as unavailable.
 
 A node that the update is rebooting, one that is joining or being removed, and one that has only just gone down are notes.
 
 If the kubelet is silent, look at the machine's console. If it reports, mend what it names. The kubelet and crio journals say more.`,
-	Reads: slices.Concat([]triage.Readable{triage.Pods, triage.Logs, triage.DaemonSets}, configsource.Reads),
+	Reads: slices.Concat([]triage.Readable{triage.Pods, triage.Logs, triage.DaemonSets}, configsource.Reads, machines.Reads),
 	Run: func(c *triage.Cluster) (findings []triage.Finding) {
 		nodes := slices.Clone(nodehealth.DownNodes.Of(c))
 		slices.SortStableFunc(nodes, func(a, b nodehealth.DownNode) int { return a.Since.Compare(b.Since) })
@@ -101,6 +102,8 @@ func reportDownNodes(c *triage.Cluster, group []nodehealth.DownNode) triage.Find
 		f.Evidence = append(f.Evidence, n.Evidence)
 	}
 	who, has, is := sentence.Naming("Node", nodes), sentence.Plural(len(nodes), "has", "have"), sentence.Plural(len(nodes), "is", "are")
+	powers := nodehealth.FollowToMachines(c, group)
+	switchedOff := powers.SwitchedOff(len(group))
 	switch lead.Kind {
 	case nodehealth.Rebooting:
 		f.Severity = triage.Note
@@ -113,7 +116,7 @@ func reportDownNodes(c *triage.Cluster, group []nodehealth.DownNode) triage.Find
 		f.Summary = fmt.Sprintf("%s %s NotReady while joining or leaving the cluster.", who, is)
 	case nodehealth.NeverReturned:
 		f.Summary = fmt.Sprintf("%s did not come back from the update's reboot %s ago%s.", who, c.Age(f.Since), lead.Cause())
-		if pools := lists.Distinct(lists.Map(group, func(n nodehealth.DownNode) string { return n.Pool })); len(pools) > 1 {
+		if pools := lists.Distinct(lists.Map(group, func(n nodehealth.DownNode) string { return n.Pool })); len(pools) > 1 && !switchedOff {
 			f.Details = append(f.Details, "A node in each of the pools "+sentence.List(pools)+" failed the same way. That points at the new OS or config, not at hardware.")
 		}
 	case nodehealth.InMaintenance:
@@ -127,7 +130,8 @@ func reportDownNodes(c *triage.Cluster, group []nodehealth.DownNode) triage.Find
 	}
 	explainPools(&f, c, group)
 	if f.Severity != triage.Note {
-		adviseOnDownNode(&f, c, lead)
+		adviseOnDownNode(&f, c, lead, switchedOff)
+		powers.Tell(&f)
 	}
 	return f
 }
@@ -149,7 +153,7 @@ func explainPools(f *triage.Finding, c *triage.Cluster, group []nodehealth.DownN
 	}
 }
 
-func adviseOnDownNode(f *triage.Finding, c *triage.Cluster, n nodehealth.DownNode) {
+func adviseOnDownNode(f *triage.Finding, c *triage.Cluster, n nodehealth.DownNode, switchedOff bool) {
 	if c.Node(n.Node) == nil {
 		f.Details = append(f.Details, "The node is known only from the operators' messages: it is not among the Nodes that were read.")
 	}
@@ -158,6 +162,10 @@ func adviseOnDownNode(f *triage.Finding, c *triage.Cluster, n nodehealth.DownNod
 			pointOutShortfalls(f, c, namespace, c.Node(n.Node))
 		}
 	}
+	if switchedOff {
+		return
+	}
+	quoteKubelet(f, c, n)
 	journals := triage.NextStep{Text: "Read its kubelet and crio journals, over SSH if this fails.", Command: triage.Command("oc", "adm", "node-logs", n.Node, "-u", "kubelet", "-u", "crio", "--tail", "100")}
 	switch {
 	case n.Error.Is(errtext.NoNetworkPlugin):
@@ -172,6 +180,20 @@ func adviseOnDownNode(f *triage.Finding, c *triage.Cluster, n nodehealth.DownNod
 	}
 	if n.Kind == nodehealth.NeverReturned {
 		configsource.Blame(f, c, configsource.Rendered(c, c.Pool(n.Pool)), n.Evidence.Value)
+	}
+}
+
+// quoteKubelet adds the kubelet's last word on its own node, from the time that the node has been down.
+func quoteKubelet(f *triage.Finding, c *triage.Cluster, n nodehealth.DownNode) {
+	line, found := nodehealth.LastInJournal(c, n.Node, "kubelet", n.Since, func(message string) bool {
+		return errtext.Fatal(message) || errtext.Failure(message) && wording.AboutTheNode.In(message)
+	})
+	if !found {
+		return
+	}
+	f.Evidence = append(f.Evidence, line)
+	if said := nodehealth.JournalSays(c, line); said != "" {
+		f.Details = append(f.Details, said)
 	}
 }
 

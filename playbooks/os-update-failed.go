@@ -17,7 +17,7 @@ import (
 var osUpdateFailed = &triage.Playbook{
 	ID:    "os-update-failed",
 	Title: "A node cannot move to the new OS",
-	Doc: `Fires when a node's daemon cannot pull or rebase to the OS image, or the node booted back into the old OS. It tells a layered package and a full disk from a failed pull, and behind a mirror or a proxy it names that. Where the daemon's reason states no cause, it takes the cause from the daemon's log. It names the MachineConfig that sets the extension, kernel argument or image in the error.
+	Doc: `Fires when a node's daemon cannot pull or rebase to the OS image, or the node booted back into the old OS. It tells a layered package and a full disk from a failed pull, and behind a mirror or a proxy it names that. Where the daemon's reason states no cause, it takes the cause from the daemon's log or, in a must-gather, from rpm-ostree's journal. It names the MachineConfig that sets the extension, kernel argument or image in the error.
 
 An error in its first minutes is a note, since the daemon retries.
 
@@ -69,4 +69,29 @@ func describeOSUpdate(f *triage.Finding, c *triage.Cluster, who string, n daemon
 		}
 	}
 	f.NextSteps = []triage.NextStep{step, daemon.LogStep(n.Node)}
+	if e.Kind == nil {
+		quoteOSTree(f, c, n)
+	}
+}
+
+// quoteOSTree adds the error that the daemon's reason leaves out, from the node's journal.
+func quoteOSTree(f *triage.Finding, c *triage.Cluster, n daemon.DegradedNode) {
+	// An error of an earlier update says nothing of this one.
+	if n.Since.IsZero() {
+		return
+	}
+	unit, since := "rpm-ostreed", n.Since.Add(-c.Patience().Retry)
+	if wording.OldOS.In(n.Reason) {
+		// The new OS is put in place as the node shuts down, a reboot before the daemon can notice.
+		unit, since = "ostree-finalize-staged", n.Since.Add(-c.Patience().Reboot)
+	}
+	line, found := nodehealth.LastInJournal(c, n.Node, unit, since, wording.OSTreeError.In)
+	if !found {
+		return
+	}
+	f.Evidence = append(f.Evidence, line)
+	f.Summary = strings.TrimSpace(f.Summary + " " + nodehealth.JournalSays(c, line))
+	if e := errtext.ReadLog(c, line.Value); e.Kind != nil {
+		f.NextSteps[0].Text = e.Advice()
+	}
 }

@@ -34,7 +34,6 @@ type schemaless struct{ group, version, kind, plural, scope string }
 var schemalessCRDs = []schemaless{
 	{"operators.coreos.com", "v1alpha1", "ClusterServiceVersion", "clusterserviceversions", "Namespaced"},
 	{"kubevirt.io", "v1", "VirtualMachineInstance", "virtualmachineinstances", "Namespaced"},
-	{"machine.openshift.io", "v1beta1", "Machine", "machines", "Namespaced"},
 }
 
 var previewMachineConfigNode = schemaless{"machineconfiguration.openshift.io", "v1alpha1", "MachineConfigNode", "machineconfignodes", "Cluster"}

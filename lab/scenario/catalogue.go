@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -40,7 +41,7 @@ func All() []Scenario {
 	waitingOn := func(name string, change func(*Cluster) *Cluster) func(time.Time) *Cluster {
 		return from(func(c *Cluster) *Cluster { return change(c.Updating(NextPatch, 3*time.Hour).WaitingOn(name)) })
 	}
-	return append([]Scenario{
+	return slices.Concat([]Scenario{
 		stuck("paused-pool", triage.Pools.Ref("", "master"), PausedMaster),
 		stuck("node-down", node("master-2"), DeadMaster),
 		stuck("leader-lock", triage.ConfigMaps.Ref("openshift-marketplace", "marketplace-operator-lock"), StuckLock),
@@ -173,7 +174,7 @@ status: {conditions: [{type: CredentialsProvisionFailure, status: "True", lastTr
 				return c.Calling("validatingadmissionpolicies.v1beta1.admissionregistration.k8s.io", "1.33", "system:serviceaccount:policy:guard")
 			}),
 		},
-	}, layerScenarios()...)
+	}, layerScenarios(), machineScenarios())
 }
 
 // BlockedDrain is a worker whose drain a budget over a lone replica holds.

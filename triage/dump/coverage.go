@@ -79,6 +79,8 @@ func (c *Capture) passesForWhole(q triage.Query, matches int) bool {
 		return true
 	case c.cutShort:
 		return false
+	case c.mustGather && q.Resource.Group == "machine.openshift.io" && q.Namespace == "openshift-machine-api":
+		return matches > 0 // the machine-api operator lists them all as related
 	case loose != nil && loose.insights && q.Resource == triage.Budgets.Resource:
 		return len(loose.objects) < insightsBudgets
 	}

@@ -18,9 +18,9 @@ var readForStatus = map[string][]string{
 	"config.openshift.io":                 {"APIServer", "Authentication", "DNS", "FeatureGate", "Image", "Ingress", "Network", "OAuth", "Scheduler"},
 	"imageregistry.operator.openshift.io": {"Config", "ImagePruner"},
 	"ingress.operator.openshift.io":       {"DNSRecord"},
-	"machine.openshift.io":                {"ControlPlaneMachineSet"},
+	"machine.openshift.io":                {"ControlPlaneMachineSet", "Machine"},
 	"machineconfiguration.openshift.io":   {"ContainerRuntimeConfig", "KubeletConfig", "MachineOSBuild", "MachineOSConfig"},
-	"metal3.io":                           {"Provisioning"},
+	"metal3.io":                           {"BareMetalHost", "Provisioning"},
 	"monitoring.coreos.com":               {"Alertmanager", "Prometheus"},
 	"operator.openshift.io": {
 		"Authentication", "CloudCredential", "ClusterCSIDriver", "Console", "DNS", "Etcd", "IngressController", "KubeAPIServer", "KubeControllerManager",
@@ -41,8 +41,8 @@ var (
 	}
 	// freeForm settings have no schema, so a key's name within them promises nothing.
 	freeForm = []string{"kubeletConfig", "observedConfig", "parameters", "providerSpec", "unsupportedConfigOverrides", "volumeAttributes"}
-	// plainAnnotations are the prefixes of those that say who owns an object, or how a volume is provided.
-	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", triage.MachineConfigAnnotation + "current-machine-os-build", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
+	// plainAnnotations are the prefixes of those that say who owns an object, what a Machine runs on, or how a volume is provided.
+	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", "machine.openshift.io/instance-state", "metal3.io/BareMetalHost", triage.MachineConfigAnnotation + "current-machine-os-build", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
 )
 
 // maskSettings leaves, of a kind that is read for its status, which settings are set and the values of the plain ones.

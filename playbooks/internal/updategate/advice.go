@@ -56,6 +56,14 @@ var rows = []row{
 		advice: "Bring those nodes to the current release first: resume their pool if it is paused, and let it finish.",
 	},
 	{
+		when: wording.NewPhrase(`due to boot image update failures`), object: is(kinds.MachineConfiguration.Ref("", "cluster")), field: "spec.managedBootImages",
+		advice: "Correct the MachineSet that its BootImageUpdateDegraded condition names, or take that MachineSet out of the managed boot images.",
+	},
+	{
+		when: wording.NewPhrase(`ClusterBootImageSkewError`), object: is(kinds.MachineConfiguration.Ref("", "cluster")), field: "spec.bootImageSkewEnforcement",
+		advice: "Update the boot images that new machines start from. If you do that by hand, record their version in spec.bootImageSkewEnforcement.manual. Running nodes do not reboot for it.",
+	},
+	{
 		when: wording.NewPhrase(`DegradedPool`), object: degradedPool,
 		advice: "Mend the degraded pool first. Its NodeDegraded or RenderDegraded condition names the node or config.",
 	},

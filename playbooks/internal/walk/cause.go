@@ -16,6 +16,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/playbooks/internal/knowledge"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/machines"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
@@ -28,15 +29,16 @@ type Sort int
 
 // The sorts.
 const (
-	BrokenPod     Sort = iota + 1 // a pod that does not run, or cannot be created
-	FailingObject                 // another object whose own status or error says why
-	Setting                       // something that an administrator set, or must create
-	Webhook                       // an admission webhook
-	Denied                        // another object that makes the API server refuse a request
-	Invalid                       // an object that the API server finds invalid
-	Expired                       // a certificate that is out of date
-	Outside                       // a service outside the cluster
-	Dependency                    // another operator
+	BrokenPod      Sort = iota + 1 // a pod that does not run, or cannot be created
+	FailingObject                  // another object whose own status or error says why
+	Setting                        // something that an administrator set, or must create
+	Webhook                        // an admission webhook
+	Denied                         // another object that makes the API server refuse a request
+	Invalid                        // an object that the API server finds invalid
+	Expired                        // a certificate that is out of date
+	Outside                        // a service outside the cluster
+	Dependency                     // another operator
+	FailingMachine                 // a Machine that an operator is short of
 )
 
 // A Cause is where the walk from one part ended.
@@ -63,7 +65,7 @@ type Cause struct {
 func (k Cause) Object() triage.Ref { return k.Chain[0].Object }
 
 // Reads lists all that the walk may read.
-var Reads = slices.Concat(kinds.Reads(), podhealth.Reads)
+var Reads = slices.Concat(kinds.Reads(), podhealth.Reads, machines.Reads)
 
 var causes = &triage.Analysis[[]Cause]{Reads: Reads, Run: func(c *triage.Cluster) []Cause {
 	if !slices.ContainsFunc(c.OperatorSymptoms(), func(s triage.Symptom) bool { return symptom.Struggling(c, s) }) {

@@ -103,6 +103,9 @@ func (w *walker) hasOtherFault() bool {
 
 // deeper follows the names in the part's message, and the objects that its row points to.
 func (w *walker) deeper(from Cause) []Cause {
+	if found := w.failingMachines(from); len(found) > 0 {
+		return found
+	}
 	found := w.visitAll(from, w.named(from, w.part.Message), triage.Named)
 	if len(found) == 0 && from.Row != nil {
 		found = w.visitAll(from, w.expand(from.Row.Follow), triage.Owned)
