@@ -3,6 +3,7 @@ package playbooks
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -51,8 +52,18 @@ func diagnose(t fataler, source triage.Source, opts triage.Options) *triage.Diag
 			t.Fatalf("%s: %s", spot.What, spot.Why)
 		}
 	}
+	for _, f := range d.Findings {
+		for _, step := range f.NextSteps {
+			if format := strayFormat.FindStringSubmatch(step.Command); format != nil && format[1] != "-o" {
+				t.Fatalf("%s prints a command whose output format follows %s: %s", f.Playbook, format[1], step.Command)
+			}
+		}
+	}
 	return d
 }
+
+// strayFormat finds the flag before one of oc's output formats. oc takes "-h wide" and "-n wide" without an error.
+var strayFormat = regexp.MustCompile(`^oc get .* (-\w) (?:wide|yaml|json)(?: |$)`)
 
 // A want is the right answer for one cluster.
 type want struct {

@@ -55,7 +55,7 @@ func locksHeldBy(c *triage.Cluster, pods []*corev1.Pod) (findings []triage.Findi
 		if i >= 0 && c.Overdue(renewed, longestTakeover) {
 			f := heldLock(c, lock, pods[i], triage.Evidence{Object: lock, Field: "holderIdentity", Value: holder, Since: renewed})
 			f.Details = []string{"The lock has expired and nobody has taken it, so no other replica is running. Deleting it mends nothing."}
-			f.NextSteps = []triage.NextStep{{Text: "See why no replacement pod runs.", Command: triage.Command("oc", "get", "pods", "-n", namespace, "-n", "wide")}}
+			f.NextSteps = []triage.NextStep{{Text: "See why no replacement pod runs.", Command: triage.Command("oc", "get", "pods", "-n", namespace, "-o", "wide")}}
 			findings = append(findings, f)
 		}
 	}

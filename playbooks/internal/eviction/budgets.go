@@ -107,7 +107,7 @@ func exhausted(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) Hold {
 	case guards(budget) && tooStrict(budget):
 		h.Sort, h.Why = "guard", fmt.Sprintf("allows no disruption while only %d of the masters have a guard pod", s.ExpectedPods)
 		followToReplicas(&h, c, budget)
-		h.Advice = []triage.NextStep{{Text: "Find the master that lacks its guard pod, and bring it back into service. Never loosen this budget.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-h", "wide")}}
+		h.Advice = []triage.NextStep{{Text: "Find the master that lacks its guard pod, and bring it back into service. Never loosen this budget.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-o", "wide")}}
 	case tooStrict(budget):
 		h.written = budget
 		h.Sort, h.Why = "too-strict", fmt.Sprintf("can never allow an eviction: %s over %s", rule(budget), triage.Count(int(max(s.ExpectedPods, 1)), "pod"))
@@ -125,7 +125,7 @@ func exhausted(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) Hold {
 
 func followToReplicas(h *Hold, c *triage.Cluster, budget *policyv1.PodDisruptionBudget) {
 	selector := metav1.FormatLabelSelector(budget.Spec.Selector)
-	h.Advice = []triage.NextStep{{Text: "Mend the unhealthy replicas. The drain then goes on by itself.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-l", selector, "-h", "wide")}}
+	h.Advice = []triage.NextStep{{Text: "Mend the unhealthy replicas. The drain then goes on by itself.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-l", selector, "-o", "wide")}}
 	sick := lists.Filter(podhealth.In(c, budget.Namespace), func(pod *corev1.Pod) bool {
 		return selects(budget, pod) && !podhealth.Ready(pod) && !podhealth.Finished(pod)
 	})

@@ -37,7 +37,7 @@ func holdOnPod(c *triage.Cluster, pod *corev1.Pod) (Hold, bool) {
 		h = Hold{
 			Sort: "two-budgets", written: budgets[0], Subject: refs.Budget(budgets[0]), Also: lists.Map(budgets[1:], refs.Budget), Evidence: lists.Map(budgets, budgetEvidence),
 			Why:    fmt.Sprintf("selects a pod that %s selects too, and the API server evicts no pod that has two budgets", sentence.List(lists.Map(budgets[1:], (*policyv1.PodDisruptionBudget).GetName))),
-			Advice: []triage.NextStep{{Text: "Have the owner narrow the selectors, so that each pod has one budget.", Command: triage.Command("oc", "get", "poddisruptionbudgets", "-n", pod.Namespace, "-h", "wide")}},
+			Advice: []triage.NextStep{{Text: "Have the owner narrow the selectors, so that each pod has one budget.", Command: triage.Command("oc", "get", "poddisruptionbudgets", "-n", pod.Namespace, "-o", "wide")}},
 		}
 	case len(budgets) == 1 && refuses(budgets[0], pod):
 		h = exhausted(c, budgets[0])

@@ -78,7 +78,7 @@ func elsewhere(c *triage.Cluster, ref triage.Ref) bool {
 // unseenHold does what it can for a pod that a drain's errors name and that no budget is seen to hold.
 func unseenHold(c *triage.Cluster, d Drain, told reportedPod, unread bool) Hold {
 	h := Hold{Sort: "unevicted", Subject: told.pod, Why: "cannot be evicted, and no budget that was read says why"}
-	h.Advice = []triage.NextStep{{Text: "Find the budget that selects the pod.", Command: "oc get poddisruptionbudgets -A -h wide"}}
+	h.Advice = []triage.NextStep{{Text: "Find the budget that selects the pod.", Command: "oc get poddisruptionbudgets -A -o wide"}}
 	if webhook := admission.WebhookIn(told.evidence.Value); webhook != "" {
 		h.Sort, h.Why = "webhook", "cannot be evicted: the webhook "+webhook+" stops it"
 		if hook, found := admission.WebhookNamed(c, webhook); found {

@@ -13,7 +13,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// A FaultKind is the sort of a podFault.
+// A FaultKind is the sort of a Fault.
 type FaultKind int
 
 const (
