@@ -73,7 +73,7 @@ func TestThePolicyLetsEachFixThroughAndNothingElse(t *testing.T) {
 	fixes, err := os.ReadDir("cluster/fixes")
 	must(t, err)
 	for _, dir := range fixes {
-		if dir.Name() == remedy.LiftFix || triage.Withdrawn(dir.Name()) != "" {
+		if dir.Name() == triage.LiftFix || triage.Withdrawn(dir.Name()) != "" {
 			continue // each has tests of its own
 		}
 		t.Run(dir.Name(), func(t *testing.T) {

@@ -51,7 +51,7 @@ func tryPatch(ctx context.Context, as dynamic.Interface, crd string, operations 
 // liftingFixer returns the fixer with the policy and the role of lift-status-rule alone, once both are in force.
 func liftingFixer(t *testing.T) (*kube.Server, dynamic.Interface) {
 	s := kube.Serving(t, scenario.EtcdDeadlock(time.Now()))
-	apply(t, s, "cluster/read", "cluster/fixer", "cluster/fixes/"+remedy.LiftFix)
+	apply(t, s, "cluster/read", "cluster/fixer", "cluster/fixes/"+triage.LiftFix)
 	fixer := dynamic.NewForConfigOrDie(account(t, s, "upgradebot-fixer"))
 	eventually(t, func() error {
 		return byPolicy("a label", tryPatch(t.Context(), fixer, etcdCRD, add("/metadata/labels", `{"stray":"yes"}`)))
@@ -156,7 +156,7 @@ func TestThePolicyLetsTheRuleOutAndBackIn(t *testing.T) {
 		must(t, err)
 		return triage.ValueOf([]any{crd.GetAnnotations(), crd.Object["spec"]})
 	}
-	before, fix := definition(), offered(diagnose(t, s.Config()), remedy.LiftFix)
+	before, fix := definition(), offered(diagnose(t, s.Config()), triage.LiftFix)
 	if err := writeTypedStatus(t.Context(), s); fix == nil || !strings.Contains(fmt.Sprint(err), "cannot be unset once set") {
 		t.Fatalf("got the offer %v, and from a typed write %v", fix, err)
 	}

@@ -13,9 +13,6 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// LiftFix is the id of the fix that lifts a rule.
-const LiftFix = "lift-status-rule"
-
 const (
 	lookAgain = 250 * time.Millisecond
 	// steadyTime is how long the zeros must stay away before the rule goes back, since the installer may write one again.
