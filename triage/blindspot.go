@@ -22,8 +22,13 @@ func (c *core) blindSpots(source Source) []BlindSpot {
 	if more, ok := source.(interface{ BlindSpots() []BlindSpot }); ok {
 		spots = append(spots, more.BlindSpots()...)
 	}
+	// A report shows only the first few, so those that bear on a finding come before the precautions.
+	prompted := func(spot BlindSpot) bool {
+		_, asked := c.reader.prompted.Load(spot.Kind)
+		return asked || spot.Kind == "" || spot.Kind == LogKind
+	}
 	slices.SortFunc(spots, func(a, b BlindSpot) int {
-		return cmp.Or(trueFirst(a.Core, b.Core), cmp.Compare(a.What, b.What), cmp.Compare(a.Why, b.Why))
+		return cmp.Or(trueFirst(a.Core, b.Core), trueFirst(prompted(a), prompted(b)), cmp.Compare(a.What, b.What), cmp.Compare(a.Why, b.Why))
 	})
 	return slices.CompactFunc(spots, func(a, b BlindSpot) bool { return a.What == b.What && a.Why == b.Why })
 }

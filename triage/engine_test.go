@@ -138,9 +138,24 @@ func TestManyFailedReadsOfAKindAreOneBlindSpot(t *testing.T) {
 		return nil
 	}}
 	d := diagnose(scenario.Healthy(now).Unread(triage.Pods.Resource).Source(), lister)
-	want := triage.BlindSpot{What: "pods (a, b, c, 2 more)", Why: "forbidden", Command: "oc get pods -A -o yaml --show-managed-fields"}
+	want := triage.BlindSpot{What: "pods (a, b, c, 2 more)", Why: "forbidden", Kind: "Pod", Command: "oc get pods -A -o yaml --show-managed-fields"}
 	if d.Verdict != triage.Healthy || !slices.Equal(d.BlindSpots, []triage.BlindSpot{want}) {
 		t.Errorf("got %s with %+v", d.Verdict, d.BlindSpots)
+	}
+}
+
+func TestBlindSpotsBehindAFindingComeFirst(t *testing.T) {
+	precaution := &triage.Playbook{ID: "precaution", Reads: []triage.Readable{triage.APIServices}, When: triage.DeepOnly, Run: func(c *triage.Cluster) []triage.Finding {
+		triage.APIServices.List(c, triage.Filter{})
+		return nil
+	}}
+	finder := &triage.Playbook{ID: "finder", Reads: []triage.Readable{triage.Pods}, Run: func(c *triage.Cluster) []triage.Finding {
+		triage.Pods.List(c, triage.Filter{Namespace: "a"})
+		return []triage.Finding{{Severity: triage.Blocker, Subject: node("a")}}
+	}}
+	d := diagnose(scenario.Healthy(now).Unread(triage.Pods.Resource).Unread(triage.APIServices.Resource).Source(), precaution, finder)
+	if len(d.BlindSpots) != 2 || d.BlindSpots[0].What != "pods in a" {
+		t.Errorf("got %+v", d.BlindSpots)
 	}
 }
 

@@ -28,7 +28,7 @@ type Filter struct {
 
 // Get returns one object, or nil unless the state is Found.
 func (k Kind[T]) Get(c *Cluster, namespace, name string) (*T, State) {
-	c.mustDeclare(k.Resource)
+	c.aboutToRead(k.Resource)
 	if name == "" || k.Namespaced && namespace == "" {
 		return nil, Unread
 	}
@@ -44,7 +44,7 @@ func (k Kind[T]) Get(c *Cluster, namespace, name string) (*T, State) {
 
 // List returns the matching objects, ordered by namespace and name. An Unread list may still hold some.
 func (k Kind[T]) List(c *Cluster, f Filter) ([]*T, State) {
-	c.mustDeclare(k.Resource)
+	c.aboutToRead(k.Resource)
 	return read[T](c.reader, k.query(f))
 }
 
@@ -63,6 +63,14 @@ func (k Kind[T]) EarlyProbe(f Filter) EarlyRead {
 
 func (k Kind[T]) query(f Filter) Query {
 	return Query{Resource: k.Resource, Namespace: f.Namespace, Labels: f.Labels, Fields: f.Fields, Summary: k.summary}
+}
+
+// aboutToRead notes the kinds that a symptom prompts a read of, as against those that only a deep pass reads.
+func (c *Cluster) aboutToRead(r Resource) {
+	c.mustDeclare(r)
+	if !c.deep {
+		c.reader.prompted.Store(r.Kind, true)
+	}
 }
 
 // An EarlyRead is a read whose answer is only remembered. See [Playbook.Ahead].
@@ -101,10 +109,11 @@ type reader struct {
 	source Source
 	slots  chan struct{}
 
-	answers sync.Map
-	mu      sync.Mutex
-	failed  []failedRead
-	missed  []BlindSpot
+	answers  sync.Map
+	prompted sync.Map
+	mu       sync.Mutex
+	failed   []failedRead
+	missed   []BlindSpot
 }
 
 func (r *reader) miss(spot BlindSpot) {
