@@ -10,7 +10,7 @@ import (
 // OutsideRelease reports an operator that no release ships, such as a managed service's. No update waits for it, so
 // it has no symptoms. Any sign that it does belong to a release counts, since a mistake here would hide a blocker.
 func (c *Cluster) OutsideRelease(operator *configv1.ClusterOperator) bool {
-	version, history := operatorVersion(operator, "operator"), c.version.Status.History
+	version, history := operatorVersion(operator), c.version.Status.History
 	if version == "" || c.Completed() == "" || runLevels[operator.Name] != 0 ||
 		slices.ContainsFunc(history, func(entry configv1.UpdateHistory) bool { return entry.Version == version }) {
 		return false

@@ -19,9 +19,9 @@ var runLevels = map[string]int{
 
 func runLevel(operator string) int { return cmp.Or(runLevels[operator], 50) }
 
-func operatorVersion(operator *configv1.ClusterOperator, operand string) string {
+func operatorVersion(operator *configv1.ClusterOperator) string {
 	for _, version := range operator.Status.Versions {
-		if version.Name == operand {
+		if version.Name == "operator" {
 			return version.Version
 		}
 	}
@@ -29,7 +29,7 @@ func operatorVersion(operator *configv1.ClusterOperator, operand string) string 
 }
 
 func (c *Cluster) behind(operator *configv1.ClusterOperator) bool {
-	return c.Updating() && operatorVersion(operator, "operator") != c.upgrade.To && !slices.Contains(c.addOns, operator.Name)
+	return c.Updating() && operatorVersion(operator) != c.upgrade.To && !slices.Contains(c.addOns, operator.Name)
 }
 
 // findAddOns returns the operators that are no part of a release, such as a managed service's. No update waits for
@@ -40,7 +40,7 @@ func (c *Cluster) findAddOns() (names []string) {
 	}
 	named := c.namedByVersion()
 	for _, operator := range c.operators {
-		version := operatorVersion(operator, "operator")
+		version := operatorVersion(operator)
 		released := version == c.upgrade.To || slices.ContainsFunc(c.version.Status.History, func(entry configv1.UpdateHistory) bool { return entry.Version == version })
 		if version != "" && !released && runLevels[operator.Name] == 0 && !slices.Contains(named, operator.Name) {
 			names = append(names, operator.Name)
@@ -133,7 +133,7 @@ func (c *Cluster) behindSymptom(operator *configv1.ClusterOperator) Symptom {
 	}
 	return Symptom{
 		Subject: Operators.Ref("", operator.Name), Trouble: IsBehind, Field: "status.versions[operator]",
-		Reason: cmp.Or(operatorVersion(operator, "operator"), "no version yet"), Message: progressing.Message,
+		Reason: cmp.Or(operatorVersion(operator), "no version yet"), Message: progressing.Message,
 		Since: since.UTC(), Overdue: c.Overdue(since, patience),
 	}
 }
