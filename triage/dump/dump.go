@@ -62,6 +62,7 @@ type Capture struct {
 	loose      map[string]*looseKind          // by kind, in lower case
 	looseBytes int64
 	logs       map[logKey]unpack.File
+	journals   map[journalKey][]unpack.File
 	stamps     []unpack.File
 	recording  *recording
 	mustGather bool
@@ -93,6 +94,7 @@ func Open(ctx context.Context, paths []string, opts Options) (*Capture, error) {
 		gathered: map[resourceKey][]gatheredFile{},
 		loose:    map[string]*looseKind{},
 		logs:     map[logKey]unpack.File{},
+		journals: map[journalKey][]unpack.File{},
 	}
 	c.decodedAlerts = sync.OnceValues(c.decodeAlerts)
 	if err := c.open(ctx, paths, opts.Stdin); err != nil {

@@ -71,6 +71,8 @@ func (c *Capture) addByPath(files []unpack.File) (strays []unpack.File, roots ma
 			if c.logs[p.log].Size == 0 {
 				c.logs[p.log] = f
 			}
+		case journal:
+			c.journals[p.journal] = append(c.journals[p.journal], f)
 		case timestamp:
 			c.stamps = append(c.stamps, f)
 		case gatheredAlerts:

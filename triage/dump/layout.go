@@ -15,6 +15,7 @@ const (
 	ignored
 	objects // of the layout that "oc adm inspect" writes
 	containerLog
+	journal
 	timestamp
 	gatherVersion
 	gatheredAlerts
@@ -35,6 +36,7 @@ type place struct {
 	resource        resourceKey
 	namespace, name string // no name: a whole list
 	log             logKey
+	journal         journalKey
 }
 
 func (p place) keep() unpack.Keep {
@@ -43,6 +45,11 @@ func (p place) keep() unpack.Keep {
 		return unpack.Nothing
 	case containerLog:
 		return unpack.Tail
+	case journal:
+		// A node's own is compressed, so its end cannot be kept alone.
+		if p.journal.node == "" {
+			return unpack.Tail
+		}
 	case stray:
 		return unpack.IfText
 	}
@@ -54,6 +61,9 @@ func locate(name string) place {
 	base := parts[len(parts)-1]
 	if strings.HasPrefix(base, "._") || slices.Contains(parts, "audit_logs") { // macOS's resource forks; gigabytes
 		return place{role: ignored}
+	}
+	if key, ok := locateJournal(parts); ok {
+		return place{role: journal, journal: key}
 	}
 	for i, part := range parts {
 		var p place

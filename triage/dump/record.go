@@ -32,6 +32,7 @@ type recording struct {
 	BlindSpots []triage.BlindSpot `json:"blindSpots,omitempty"`
 	Reads      []savedRead        `json:"reads"`
 	Logs       []savedLog         `json:"logs,omitempty"`
+	Journals   []savedJournal     `json:"journals,omitempty"`
 	Alerts     *savedAlerts       `json:"alerts,omitempty"`
 }
 
@@ -111,15 +112,16 @@ func (c *Capture) addRecording(file string, object manifest.Object) error {
 type Recorder struct {
 	source triage.Source
 
-	mu     sync.Mutex
-	reads  map[triage.Query]savedRead
-	logs   map[triage.LogQuery]savedLog
-	alerts *savedAlerts
+	mu       sync.Mutex
+	reads    map[triage.Query]savedRead
+	logs     map[triage.LogQuery]savedLog
+	journals map[journalKey]savedJournal
+	alerts   *savedAlerts
 }
 
 // NewRecorder records the answers of source.
 func NewRecorder(source triage.Source) *Recorder {
-	return &Recorder{source: source, reads: map[triage.Query]savedRead{}, logs: map[triage.LogQuery]savedLog{}}
+	return &Recorder{source: source, reads: map[triage.Query]savedRead{}, logs: map[triage.LogQuery]savedLog{}, journals: map[journalKey]savedJournal{}}
 }
 
 // Read implements [triage.Source].
@@ -170,7 +172,7 @@ func (r *Recorder) Save(w io.Writer, opts triage.Options) error {
 	return encoder.Encode(recording{
 		Type:    manifest.Type{APIVersion: recordingVersion, Kind: recordingKind},
 		Cluster: opts.Cluster, ObservedAt: opts.Now.UTC(), Target: opts.Target, Patience: opts.Patience,
-		BlindSpots: spots, Reads: inOrder(r.reads), Logs: inOrder(r.logs), Alerts: r.alerts,
+		BlindSpots: spots, Reads: inOrder(r.reads), Logs: inOrder(r.logs), Journals: inOrder(r.journals), Alerts: r.alerts,
 	})
 }
 
