@@ -54,7 +54,10 @@ func All() []*triage.Playbook {
 
 		// Waits, and what the next update should know.
 		nodesUpdating,
+		hostedNodes,
 		removedAPI,
+		addOnOperator,
+		hostedClusterHeld,
 		windowsNode,
 		serviceOperator,
 

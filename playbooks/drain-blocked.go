@@ -8,6 +8,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
 	"github.com/upgradebot/upgradebot/playbooks/internal/eviction"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/hypershift"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
@@ -17,7 +18,7 @@ import (
 var drainBlocked = &triage.Playbook{
 	ID:    "drain-blocked",
 	Title: "A node cannot be drained",
-	Doc: `Fires when a drain has failed or outlasted its patience, or half of that where what holds it can never give way. It names the pod, its owner and the PodDisruptionBudget, and says why the budget allows no disruption: it is too strict, its other replicas are unhealthy, or a second budget selects the same pod. It says which client last wrote a budget that is at fault. It also finds a pod stuck terminating and a virtual machine that cannot migrate. A deep pass warns of the budgets and machines that will hold up the next drain, or hold one that has just begun.
+	Doc: `Fires when a drain has failed or outlasted its patience, or half of that where what holds it can never give way. It names the pod, its owner and the PodDisruptionBudget, and says why the budget allows no disruption: it is too strict, its other replicas are unhealthy, or a second budget selects the same pod. It says which client last wrote a budget that is at fault. It also finds a pod stuck terminating and a virtual machine that cannot migrate. A deep pass warns of the budgets and machines that will hold up the next drain, or hold one that has just begun. In a hosted cluster, a cordoned node counts as draining if its NodePool is replacing it.
 
 Rook's temporary budget, a migrating virtual machine, a pod within its grace period and a replica that is still starting are waits until the storage patience runs out. A single node is never drained.
 
@@ -56,6 +57,7 @@ func reportHolds(c *triage.Cluster, group []eviction.Hold) triage.Finding {
 		if !h.Patient || h.Drain.Slow(c) && !h.Drain.Within(c, h.Grace) {
 			f.Severity = triage.Blocker
 		}
+		f.Rollout = f.Rollout || h.Drain.Replacing
 		f.Since = finding.Earliest(f.Since, h.Drain.Since)
 		f.AlsoAffects = append(f.AlsoAffects, h.Also...)
 		f.Explains = slices.Concat(f.Explains, h.Held, symptom.HeldBy(c, c.Pool(h.Drain.Pool)))
@@ -73,6 +75,9 @@ func reportHolds(c *triage.Cluster, group []eviction.Hold) triage.Finding {
 		f.Summary = fmt.Sprintf("%s hold the drain of %s. Each %s.", sentence.Naming(lead.Subject.Kind, subjects), where, lead.Why)
 	default:
 		f.Summary = fmt.Sprintf("%s holds the drain of %s. It %s.", sentence.Naming(lead.Subject.Kind, subjects), where, lead.Why)
+	}
+	if lead.Drain.Replacing {
+		f.Details = append(f.Details, "HyperShift is replacing the nodes of NodePool "+hypershift.NodePoolOf(c.Node(lead.Drain.Node))+". Unless that has a nodeDrainTimeout, it waits without limit.")
 	}
 	if f.Severity == triage.Note {
 		f.Details = append(f.Details, "This usually ends by itself, so it is a wait for now.")

@@ -7,6 +7,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/addon"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -20,12 +21,12 @@ import (
 var operatorCapsVersion = &triage.Playbook{
 	ID:    "max-openshift-version",
 	Title: "An installed operator caps the cluster's version",
-	Doc: `Fires when an operator installed through OLM declares a maxOpenShiftVersion that the next minor release is past. It names the ClusterServiceVersion, and not operator-lifecycle-manager, which only carries the message.
+	Doc: `Fires when an operator installed through OLM declares a maxOpenShiftVersion that the next minor release is past. It names the ClusterServiceVersion, and not operator-lifecycle-manager, which only carries the message. It says what keeps that operator from updating, such as a plan that waits for approval.
 
 Patch updates are not held. An update that was forced past the cap gets a warning.
 
 Update that operator first, or remove it.`,
-	Reads: updategate.Reads,
+	Reads: slices.Concat(updategate.Reads, addon.Reads),
 	Fixes: []*triage.FixKind{fixes.CancelUpdate},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		const carrier = "operator-lifecycle-manager"
@@ -35,7 +36,7 @@ Update that operator first, or remove it.`,
 		}
 		for _, evidence := range sources {
 			if caps := lists.Distinct(wording.Caps(evidence.Value)); len(caps) > 0 {
-				return reportCaps(c, caps, evidence)
+				return lists.Map(reportCaps(c, caps, evidence), func(f triage.Finding) triage.Finding { return withAddOnFaults(c, f) })
 			}
 		}
 		return nil
@@ -67,4 +68,21 @@ func reportCaps(c *triage.Cluster, caps []wording.Cap, evidence triage.Evidence)
 		return []triage.Finding{f}
 	}
 	return updategate.Report(c, f, triage.MinorUpdates)
+}
+
+// withAddOnFaults adds what keeps the capping operators from updating, which is then the first thing to do.
+func withAddOnFaults(c *triage.Cluster, f triage.Finding) triage.Finding {
+	var steps []triage.NextStep
+	for _, fault := range addon.Faults.Of(c) {
+		if keepsCap(fault, f) {
+			f.Details = slices.Concat(f.Details, []string{fault.Summary}, fault.Details)
+			f.Evidence, steps = slices.Concat(f.Evidence, fault.Evidence), slices.Concat(steps, fault.NextSteps)
+		}
+	}
+	f.NextSteps = append(steps, f.NextSteps...)
+	return f
+}
+
+func keepsCap(fault addon.Fault, capped triage.Finding) bool {
+	return slices.ContainsFunc(capped.Objects(), func(operator triage.Ref) bool { return slices.Contains(fault.Holds, operator) })
 }

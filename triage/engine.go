@@ -115,7 +115,8 @@ func (c *core) playOne(p *Playbook, deep bool, unexplained []Symptom) []Finding 
 }
 
 func (c *Cluster) verdict(d *Diagnosis) Verdict {
-	moving := c.upgrade != nil && c.upgrade.Phase != PhaseWorkers || len(d.Progress.Nodes) > 0
+	moving := c.upgrade != nil && c.upgrade.Phase != PhaseWorkers || len(d.Progress.Nodes) > 0 ||
+		slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Rollout })
 	held, heldRequired := false, false
 	for _, pool := range c.pools {
 		if pending := c.Pending(pool) > 0; pending && pool.Spec.Paused {

@@ -48,6 +48,7 @@ func All() []Scenario {
 		stuck("missing-config", node("worker-1"), MissingConfig),
 		stuck("etcd-status-rejection", triage.Etcds.Ref("", "cluster"), EtcdDeadlock),
 		stuck("node-stalled", node("master-0"), NeverAccepted),
+		addOnScenario(),
 
 		stuck("version-operator-down", triage.Deployments.Ref("openshift-cluster-version", "cluster-version-operator"), from(func(c *Cluster) *Cluster {
 			return c.Requested(NextPatch, long).Remove(triage.Pods.Resource, "", "").Deployment("openshift-cluster-version", "cluster-version-operator")
@@ -174,7 +175,7 @@ status: {conditions: [{type: CredentialsProvisionFailure, status: "True", lastTr
 				return c.Calling("validatingadmissionpolicies.v1beta1.admissionregistration.k8s.io", "1.33", "system:serviceaccount:policy:guard")
 			}),
 		},
-	}, layerScenarios(), machineScenarios())
+	}, layerScenarios(), machineScenarios(), hostedScenarios())
 }
 
 // BlockedDrain is a worker whose drain a budget over a lone replica holds.

@@ -15,17 +15,21 @@ var readForStatus = map[string][]string{
 	"apps":                                {"StatefulSet"},
 	"batch":                               {"Job"},
 	"cloudcredential.openshift.io":        {"CredentialsRequest"},
+	"cluster.x-k8s.io":                    {"Machine"},
 	"config.openshift.io":                 {"APIServer", "Authentication", "DNS", "FeatureGate", "Image", "Ingress", "Network", "OAuth", "Scheduler"},
+	"hypershift.openshift.io":             {"HostedCluster", "NodePool"},
 	"imageregistry.operator.openshift.io": {"Config", "ImagePruner"},
 	"ingress.operator.openshift.io":       {"DNSRecord"},
 	"machine.openshift.io":                {"ControlPlaneMachineSet", "Machine"},
 	"machineconfiguration.openshift.io":   {"ContainerRuntimeConfig", "KubeletConfig", "MachineOSBuild", "MachineOSConfig"},
 	"metal3.io":                           {"BareMetalHost", "Provisioning"},
 	"monitoring.coreos.com":               {"Alertmanager", "Prometheus"},
+	"olm.operatorframework.io":            {"ClusterExtension"},
 	"operator.openshift.io": {
 		"Authentication", "CloudCredential", "ClusterCSIDriver", "Console", "DNS", "Etcd", "IngressController", "KubeAPIServer", "KubeControllerManager",
 		"KubeScheduler", "MachineConfiguration", "Network", "OpenShiftAPIServer", "OpenShiftControllerManager", "Storage",
 	},
+	"operators.coreos.com":          {"CatalogSource", "ClusterServiceVersion", "Subscription"},
 	"performance.openshift.io":      {"PerformanceProfile"},
 	"route.openshift.io":            {"Route"},
 	"samples.operator.openshift.io": {"Config"},
@@ -36,13 +40,13 @@ var readForStatus = map[string][]string{
 var (
 	// plainSettings hold only names, choices and amounts.
 	plainSettings = []string{
-		"hard", "limits", "machineConfigPoolSelector", "managementState", "name", "namespace", "nodeSelector", "provisioner", "requests",
+		"clusterName", "hard", "limits", "machineConfigPoolSelector", "managementState", "name", "namespace", "nodeSelector", "provisioner", "requests",
 		"secretRef", "selector", "storageClassName", "type", "accessModes", "nodeName", "persistentVolumeName", "volumeBindingMode", "volumeName",
 	}
 	// freeForm settings have no schema, so a key's name within them promises nothing.
 	freeForm = []string{"kubeletConfig", "observedConfig", "parameters", "providerSpec", "unsupportedConfigOverrides", "volumeAttributes"}
 	// plainAnnotations are the prefixes of those that say who owns an object, what a Machine runs on, or how a volume is provided.
-	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", "machine.openshift.io/instance-state", "metal3.io/BareMetalHost", triage.MachineConfigAnnotation + "current-machine-os-build", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
+	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", "machine.openshift.io/instance-state", "metal3.io/BareMetalHost", triage.MachineConfigAnnotation + "current-machine-os-build", "hypershift.openshift.io/nodePool", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
 )
 
 // maskSettings leaves, of a kind that is read for its status, which settings are set and the values of the plain ones.

@@ -11,6 +11,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/hypershift"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
@@ -34,6 +35,8 @@ type Drain struct {
 	failed bool
 	// early is set within the drain's patience, when only what can never give way counts.
 	early bool
+	// Replacing is set where HyperShift drains the node to replace it.
+	Replacing bool
 }
 
 // StuckDrains returns the drains that have failed, or used up half their patience.
@@ -50,7 +53,7 @@ func StuckDrains(c *triage.Cluster) []Drain {
 			drains = append(drains, Drain{DegradedNode: begun, early: !nodehealth.StepOverdue(c, step)})
 		}
 	}
-	return drains
+	return append(drains, replacementDrains(c)...)
 }
 
 // Slow reports a drain that has outlasted even the patience for slow work.
@@ -150,6 +153,9 @@ func unknownHold(c *triage.Cluster, d Drain, pods triage.State) Hold {
 		{Text: "Find the budgets that allow no disruption.", Command: "oc get poddisruptionbudgets -A"},
 		{Text: "See which pods the drain cannot evict.", Command: "oc logs -n " + refs.MachineConfigNamespace + " deployment/machine-config-controller -c machine-config-controller --tail 100"},
 	}}
+	if hypershift.Guest(c) {
+		h.Advice[1] = hypershift.AskManagement
+	}
 	if _, budgets := triage.Budgets.List(c, triage.Filter{}); pods == triage.Unread || budgets == triage.Unread {
 		h.Details = []string{"What holds the drain could not be read. Most often it is a PodDisruptionBudget."}
 	} else {

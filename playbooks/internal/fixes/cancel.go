@@ -6,13 +6,14 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/hypershift"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
 // CancelUpdate withdraws a request that the cluster has refused.
 var CancelUpdate = &triage.FixKind{
 	ID:             "cancel-update",
-	Doc:            "Clears `spec.desiredUpdate` of the ClusterVersion, apart from its `acceptRisks`, if that release was never accepted. Withheld while the release is being loaded.",
+	Doc:            "Clears `spec.desiredUpdate` of the ClusterVersion, apart from its `acceptRisks`, if that release was never accepted. Withheld while the release is being loaded, and in a hosted cluster.",
 	Risk:           triage.Disruptive,
 	Rules:          rights(named(may(triage.ClusterVersions.Resource, "", "patch"), "version")),
 	NamespaceRules: clusterEvents,
@@ -70,6 +71,9 @@ func OfferCancelUpdate(c *triage.Cluster) []triage.Fix {
 		fix.Undo.Success.PutBack = all(absent("", desiredUpdate), not(again.Done[0]), not(again.Done[1]))
 	}
 	deferToGit(&fix, c.Version())
+	if hypershift.Guest(c) {
+		return offer(c, fix, "HyperShift owns this ClusterVersion. Change spec.release.image of the HostedCluster, on the management cluster.")
+	}
 	if accepted == configv1.ConditionUnknown {
 		return offer(c, fix, "The cluster is loading that release now, and may accept it at any moment.")
 	}

@@ -1,6 +1,6 @@
 # Generated from the playbooks by `make generate`. DO NOT EDIT.
 # Clears `spec.desiredUpdate` of the ClusterVersion, apart from its `acceptRisks`, if that release
-# was never accepted. Withheld while the release is being loaded.
+# was never accepted. Withheld while the release is being loaded, and in a hosted cluster.
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
