@@ -12,9 +12,9 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// stoppedFor is a condition that has been so for an hour.
-func stoppedFor(kind, status, message string) string {
-	return fmt.Sprintf(`{type: %s, status: %q, message: %q, lastTransitionTime: %q}`, kind, status, message, now.Add(-hour).Format(time.RFC3339))
+// falseForAnHour returns a condition as YAML.
+func falseForAnHour(kind, message string) string {
+	return fmt.Sprintf(`{type: %s, status: "False", message: %q, lastTransitionTime: %q}`, kind, message, now.Add(-hour).Format(time.RFC3339))
 }
 
 func TestFailingObject(t *testing.T) {
@@ -30,10 +30,10 @@ func TestFailingObject(t *testing.T) {
 	}
 	kubeletConfig := func(last string) *scenario.Cluster {
 		return waitingOn("machine-config").AddYAML(kinds.KubeletConfig, "{metadata: {name: max-pods}, status: {conditions: [%s, %s]}}",
-			stoppedFor("Failure", "False", "old"), stoppedFor(last, "False", "Error: KubeletConfiguration: clusterDNS is not allowed to be set"))
+			falseForAnHour("Failure", "old"), falseForAnHour(last, "Error: KubeletConfiguration: clusterDNS is not allowed to be set"))
 	}
 	shard := func(c *scenario.Cluster) *scenario.Cluster {
-		return c.AddYAML(kinds.IngressController, "{metadata: {namespace: openshift-ingress-operator, name: shard}, status: {conditions: [%s]}}", stoppedFor("Available", "False", "LoadBalancerReady=False")).
+		return c.AddYAML(kinds.IngressController, "{metadata: {namespace: openshift-ingress-operator, name: shard}, status: {conditions: [%s]}}", falseForAnHour("Available", "LoadBalancerReady=False")).
 			AddYAML(kinds.Service, "{metadata: {namespace: openshift-ingress, name: router-shard}, spec: {type: LoadBalancer}}").
 			AddYAML(triage.Events.Resource, `{metadata: {namespace: openshift-ingress, name: e}, type: Warning, reason: SyncLoadBalancerFailed, involvedObject: {kind: Service, name: router-shard},
 message: "failed to ensure load balancer: TooManyLoadBalancers: Exceeded quota of account"}`)

@@ -175,7 +175,7 @@ func TestTheWalkEndsOnCyclesWithinItsLimit(t *testing.T) {
 		c := healthy().Degraded("marketplace", "Failed", "waiting for route openshift-marketplace/r0", hour)
 		for i := range objects {
 			next := fmt.Sprintf("waits for route openshift-marketplace/r%d and route openshift-marketplace/r%d", (i+1)%objects, rapid.IntRange(0, objects-1).Draw(t, "next"))
-			c.AddYAML(kinds.Route, "{metadata: {namespace: openshift-marketplace, name: r%d}, status: {ingress: [{conditions: [%s]}]}}", i, stoppedFor("Admitted", "False", next))
+			c.AddYAML(kinds.Route, "{metadata: {namespace: openshift-marketplace, name: r%d}, status: {ingress: [{conditions: [%s]}]}}", i, falseForAnHour("Admitted", next))
 		}
 		source := &countedReads{Source: c.Source(), kind: kinds.Route}
 		if d := deep(t, source); len(d.Findings) != 1 || d.Findings[0].Subject.Kind != kinds.Route.Kind || source.count.Load() > walk.MostObjects {
