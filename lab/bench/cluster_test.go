@@ -33,6 +33,24 @@ func blockedDrain(nodes int) *scenario.Cluster {
 	return grow(c, nodes)
 }
 
+// drainWithLayers adds a Machine for each node, 20 add-ons and 10 hosted clusters, all of them well.
+func drainWithLayers(nodes int) *scenario.Cluster {
+	c := blockedDrain(nodes)
+	for _, o := range c.Objects() {
+		if node, ok := o.Value.(*corev1.Node); ok {
+			c.MachineOf(node.Name, "", "phase: Running")
+		}
+	}
+	for i := range 20 {
+		c.Subscribed("add-ons", fmt.Sprint("add-on-", i), "")
+	}
+	for i := range 10 {
+		name := fmt.Sprint("hosted-", i)
+		c.Hosting(name, "conditions: []").NodePool(name, name, "")
+	}
+	return c
+}
+
 // grow adds updated workers, and gives nodes and operators the size that they have on a cloud cluster.
 func grow(c *scenario.Cluster, nodes int) *scenario.Cluster {
 	for i := 3; i < nodes-3; i++ {

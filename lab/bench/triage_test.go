@@ -24,6 +24,8 @@ var faults = []struct {
 }{
 	{"paused", pausedMaster, "master pool is paused"},
 	{"drain", blockedDrain, "shop/cart"},
+	// Last, since its CRDs stay on the server.
+	{"layers", drainWithLayers, "shop/cart"},
 }
 
 // BenchmarkBesideOC runs `upgradebot triage` and `oc adm upgrade status` in turn, as whole processes, on one stuck
