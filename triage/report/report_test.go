@@ -189,3 +189,11 @@ func TestMarkupStaysText(t *testing.T) {
 		t.Errorf("the text was lost:\n%s", got)
 	}
 }
+
+func TestAHostedClustersHeadlineNamesNoMachineConfig(t *testing.T) {
+	d := pausedMaster()
+	d.Upgrade, d.Findings[0].Rollout = nil, true
+	if got := text(t, report.Triage(d, report.Options{}), report.Terminal{}); !strings.HasPrefix(got, "prod-east: the replacement of nodes is stuck") {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -72,6 +72,8 @@ func verdictWords(d *triage.Diagnosis) string {
 // work names what the cluster is trying to do.
 func work(d *triage.Diagnosis) string {
 	switch u := d.Upgrade; {
+	case u == nil && slices.ContainsFunc(d.Findings, func(f triage.Finding) bool { return f.Rollout }):
+		return "the replacement of nodes"
 	case u == nil:
 		return "the rollout of a machine config"
 	case u.Phase == triage.PhaseInstalling:
