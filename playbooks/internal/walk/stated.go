@@ -121,7 +121,7 @@ func (w *walker) stated(from Cause) []Cause {
 	}
 	switch {
 	// A router answers 503 for a route whose pods it does not reach, and the cluster's DNS passes on its upstream's failure.
-	case e.OnRoute() && e.Is(errtext.ServerError), e.OnClusterDNS() && !(e.Outside() && strings.Contains(e.Clause, "misbehaving")):
+	case e.OnRoute() && e.Is(errtext.ServerError), e.OnClusterDNS() && (!e.Outside() || !strings.Contains(e.Clause, "misbehaving")):
 	case e.Kind != nil && e.Outside(), e.Class() == errtext.Answered, from.Row != nil && from.Row.Means != "":
 		return from.as(Outside)
 	case e.StatesCause() || e.Class() == errtext.Unschedulable && !wording.OnlyCordons.In(e.Context):
