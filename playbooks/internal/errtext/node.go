@@ -41,8 +41,9 @@ func ReadNode(message string) Error {
 	if e.Is(DiskFull, Corrupt) {
 		return e
 	}
+	lines := strings.Split(tidy(message), "\n")
 	for _, kind := range NodeKinds {
-		for line := range strings.SplitSeq(tidy(message), "\n") {
+		for _, line := range lines {
 			if at := kind.find(lowerASCII(line)); at != nil {
 				return Error{Kind: kind, Clause: clause(line, at[0], at[1], false), Context: around(line, at[0], at[1])}
 			}

@@ -4,6 +4,7 @@ package kinds
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -119,10 +120,15 @@ func Listed(group, plural string) (triage.Resource, bool) {
 // A kind whose name is in several groups needs its group.
 func Called(word string) (triage.Resource, bool) {
 	name, group, _ := strings.Cut(word, ".")
-	return find(append(slices.Clip(readable), Secret, ServiceAccount, CRD, ControllerConfig), func(r triage.Resource) bool {
+	return find(nameable(), func(r triage.Resource) bool {
 		return (strings.EqualFold(name, r.Kind) || strings.EqualFold(name, r.Plural)) && (group == r.Group || group == "" && r.Ref("", "").Group == "")
 	})
 }
+
+// nameable is made at its first use, when readable is whole.
+var nameable = sync.OnceValue(func() []triage.Resource {
+	return append(slices.Clip(readable), Secret, ServiceAccount, CRD, ControllerConfig)
+})
 
 func find(resources []triage.Resource, wanted func(triage.Resource) bool) (triage.Resource, bool) {
 	if i := slices.IndexFunc(resources, wanted); i >= 0 {

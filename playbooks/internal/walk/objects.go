@@ -99,7 +99,7 @@ func (w *walker) visit(from Cause, ref triage.Ref, link triage.LinkKind) []Cause
 	if found := w.refused(here); len(found) > 0 {
 		return found
 	}
-	named := w.named(here, worst.Value)
+	named := w.named(here, errtext.Objects(worst.Value))
 	if slices.ContainsFunc(slices.Concat(named, children(ref)), func(r triage.Ref) bool { return w.ended[r] }) {
 		return nil
 	}

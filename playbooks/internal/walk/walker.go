@@ -25,12 +25,14 @@ type walker struct {
 	*triage.Cluster
 	part     symptom.Part
 	operator string
+	// inMessage holds the objects that the part's message names, as it names them.
+	inMessage []triage.Ref
 	// seen holds the objects that were visited, and ended those that led to a cause.
 	seen, ended map[triage.Ref]bool
 }
 
 func newWalker(c *triage.Cluster, p symptom.Part) *walker {
-	return &walker{Cluster: c, part: p, operator: p.Subject.Name, seen: map[triage.Ref]bool{}, ended: map[triage.Ref]bool{}}
+	return &walker{Cluster: c, part: p, operator: p.Subject.Name, inMessage: errtext.Objects(p.Message), seen: map[triage.Ref]bool{}, ended: map[triage.Ref]bool{}}
 }
 
 // enter reports whether an object may still be visited.
@@ -106,7 +108,7 @@ func (w *walker) deeper(from Cause) []Cause {
 	if found := w.failingMachines(from); len(found) > 0 {
 		return found
 	}
-	found := w.visitAll(from, w.named(from, w.part.Message), triage.Named)
+	found := w.visitAll(from, w.named(from, w.inMessage), triage.Named)
 	if len(found) == 0 && from.Row != nil {
 		found = w.visitAll(from, w.expand(from.Row.Follow), triage.Owned)
 	}
@@ -122,9 +124,9 @@ func agreeing(from Cause, found []Cause) []Cause {
 	})
 }
 
-// named returns the objects that a message names, each in its namespace.
-func (w *walker) named(from Cause, message string) (objects []triage.Ref) {
-	for _, object := range errtext.Objects(message) {
+// named returns the objects of a message, each in its namespace, and the Service that its error could not reach.
+func (w *walker) named(from Cause, inMessage []triage.Ref) (objects []triage.Ref) {
+	for _, object := range inMessage {
 		objects = append(objects, w.locate(from, object))
 	}
 	if service, ok := from.Error.Service(); ok && from.Error.Class() == errtext.Unreachable && !from.Error.OnClusterDNS() {
@@ -140,7 +142,7 @@ func (w *walker) locate(from Cause, object triage.Ref) triage.Ref {
 	if object.Namespace != "" || !kind.Namespaced {
 		return object
 	}
-	candidates := errtext.Objects(w.part.Message)
+	candidates := slices.Clone(w.inMessage)
 	if operator := w.Operator(w.operator); operator != nil {
 		for _, related := range operator.Status.RelatedObjects {
 			if related.Resource == kind.Plural {
