@@ -48,7 +48,7 @@ Read the member's log. Replacing a member is for a person, after a backup, and u
 			if infra, _ := triage.Infrastructures.Get(c, "", "cluster"); infra != nil && infra.Status.ControlPlaneTopology == configv1.DualReplicaTopologyMode {
 				f.NextSteps[0] = triage.NextStep{
 					Text:    "Read the member's log on its node. With two masters, Pacemaker runs etcd outside its pod.",
-					Command: triage.Command("oc", "debug", "node/"+members[0], "--", "chroot", "/host", "podman", "logs", "--tail", "100", "etcd"),
+					Command: nodehealth.Command(members[0], "podman", "logs", "--tail", "100", "etcd"),
 				}
 			}
 			return []triage.Finding{f}

@@ -41,7 +41,7 @@ func reportBuild(c *triage.Cluster, pool *mcfgv1.MachineConfigPool, build layeri
 		f.Subject = build.Config
 	}
 	// The pool's other faults have causes of their own.
-	if !poolSays(pool, "NodeDegraded") && !poolSays(pool, "RenderDegraded") && !poolSays(pool, "PinnedImageSetsDegraded") {
+	if !symptom.PoolSays(pool, "NodeDegraded") && !symptom.PoolSays(pool, "RenderDegraded") && !symptom.PoolSays(pool, "PinnedImageSetsDegraded") {
 		f.Explains = symptom.HeldBy(c, pool)
 	}
 	if build.State == layering.Building {
@@ -49,7 +49,7 @@ func reportBuild(c *triage.Cluster, pool *mcfgv1.MachineConfigPool, build layeri
 		return f
 	}
 	what := strings.TrimSpace(fmt.Sprintf("The %s pool cannot update, because its OS image build %s", pool.Name, build.Ref.Name))
-	if pool.Spec.Paused && !poolSays(pool, "Degraded") {
+	if pool.Spec.Paused && !symptom.PoolSays(pool, "Degraded") {
 		f.Severity, f.Explains = triage.Warning, nil
 		what = strings.Replace(what, "cannot update", "will not update when it is resumed", 1)
 	}
@@ -64,10 +64,6 @@ func reportBuild(c *triage.Cluster, pool *mcfgv1.MachineConfigPool, build layeri
 		Command: build.Config.OC("annotate", triage.MachineConfigAnnotation+"rebuild="),
 	})
 	return f
-}
-
-func poolSays(pool *mcfgv1.MachineConfigPool, kind mcfgv1.MachineConfigPoolConditionType) bool {
-	return triage.PoolCondition(pool, kind).Status == corev1.ConditionTrue
 }
 
 var builderLog = triage.NextStep{

@@ -30,7 +30,8 @@ Each finding says what to mend. A pod that admission altered can be evicted once
 	Run: func(c *triage.Cluster) []triage.Finding {
 		// Static pods, their installers and their guards have playbooks of their own.
 		causes := lists.Filter(walk.Causes(c, walk.BrokenPod), func(k walk.Cause) bool {
-			return !slices.ContainsFunc(staticpod.Operands, func(o staticpod.Operand) bool { return o.Namespace == k.Object().Namespace })
+			_, static := staticpod.OperandIn(k.Object().Namespace)
+			return !static
 		})
 		return walk.Report(c, causes, podCauseKey, func(f *triage.Finding, group []walk.Cause) { wordBrokenPods(f, c, group) })
 	},

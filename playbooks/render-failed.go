@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/configsource"
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
@@ -32,7 +31,7 @@ Correct or remove the MachineConfig. No node is at fault.`,
 	Reads: configsource.Reads,
 	Run: func(c *triage.Cluster) []triage.Finding {
 		failing := lists.Filter(c.Pools(), func(pool *mcfgv1.MachineConfigPool) bool {
-			return triage.PoolCondition(pool, "RenderDegraded").Status == corev1.ConditionTrue
+			return symptom.PoolSays(pool, "RenderDegraded")
 		})
 		return lists.Map(lists.GroupBy(failing, renderKey), func(pools []*mcfgv1.MachineConfigPool) triage.Finding { return reportRenderError(c, pools) })
 	},

@@ -6,7 +6,6 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
@@ -77,7 +76,7 @@ func reportStandstill(c *triage.Cluster, group []triage.Symptom) triage.Finding 
 func noFault(c *triage.Cluster) string {
 	if slices.ContainsFunc(c.OperatorSymptoms(), symptom.IsFault) || slices.ContainsFunc(c.Nodes(), func(n *triage.Node) bool { return n.NotReady || n.Failed() }) ||
 		slices.ContainsFunc(c.Pools(), func(p *mcfgv1.MachineConfigPool) bool {
-			return triage.PoolCondition(p, "Degraded").Status == corev1.ConditionTrue
+			return symptom.PoolSays(p, "Degraded")
 		}) {
 		return ""
 	}

@@ -65,12 +65,8 @@ func tooStrict(budget *policyv1.PodDisruptionBudget) bool {
 
 // guards reports a budget that keeps a control-plane service's quorum. Its operator adds a guard pod for each master.
 func guards(budget *policyv1.PodDisruptionBudget) bool {
-	for _, operand := range staticpod.Operands {
-		if budget.Namespace == operand.Namespace {
-			return true
-		}
-	}
-	return false
+	_, guarded := staticpod.OperandIn(budget.Namespace)
+	return guarded
 }
 
 func byRook(budget *policyv1.PodDisruptionBudget) bool {
@@ -145,10 +141,8 @@ func followToReplicas(h *Hold, c *triage.Cluster, budget *policyv1.PodDisruption
 		h.Details = append(h.Details, "Pod "+pod.Name+" "+why)
 	}
 	// A guard pod is ready only while its master's static pod is.
-	for _, operand := range staticpod.Operands {
-		if budget.Namespace == operand.Namespace {
-			h.CausedBy = append(h.CausedBy, refs.Operator(operand.Operator))
-			h.Details = append(h.Details, "This budget guards "+operand.Operator+": draining now would take a second master's instance away.")
-		}
+	if operand, guarded := staticpod.OperandIn(budget.Namespace); guarded {
+		h.CausedBy = append(h.CausedBy, refs.Operator(operand.Operator))
+		h.Details = append(h.Details, "This budget guards "+operand.Operator+": draining now would take a second master's instance away.")
 	}
 }

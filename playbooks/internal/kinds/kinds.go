@@ -79,7 +79,7 @@ var (
 	// ControllerConfig holds the pull secret.
 	ControllerConfig = triage.Resource{Group: machine, Version: "v1", Kind: "ControllerConfig", Plural: "controllerconfigs"}
 	ServiceAccount   = triage.Resource{Version: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
-	CRD              = triage.Resource{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition", Plural: "customresourcedefinitions"}
+	CRD              = triage.CRDs
 	CSIDriver        = triage.Resource{Group: "storage.k8s.io", Version: "v1", Kind: "CSIDriver", Plural: "csidrivers"}
 )
 

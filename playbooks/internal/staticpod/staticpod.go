@@ -34,6 +34,14 @@ var Operands = []Operand{
 	{"kube-scheduler", "openshift-kube-scheduler", "openshift-kube-scheduler-", triage.KubeSchedulers},
 }
 
+// OperandIn returns the operand whose pods run in a namespace.
+func OperandIn(namespace string) (Operand, bool) {
+	if i := slices.IndexFunc(Operands, func(o Operand) bool { return o.Namespace == namespace }); i >= 0 {
+		return Operands[i], true
+	}
+	return Operand{}, false
+}
+
 var Reads = []triage.Readable{triage.Etcds, triage.KubeAPIServers, triage.KubeControllerManagers, triage.KubeSchedulers, triage.Pods, triage.Logs}
 
 // Symptoms returns the operand's symptoms that are reason to look at its pods.

@@ -51,8 +51,7 @@ func HeldBy(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) []triage.Ref {
 		return nil
 	}
 	held := []triage.Ref{refs.Pool(pool)}
-	degraded := pool.Status.DegradedMachineCount > 0 || triage.PoolCondition(pool, "Degraded").Status == corev1.ConditionTrue
-	if !triage.RequiredForUpgrade(pool) && !degraded {
+	if !triage.RequiredForUpgrade(pool) && !PoolDegraded(pool) {
 		return held
 	}
 	own := lists.Filter(Of(c, "machine-config"), IsFault)
@@ -65,3 +64,13 @@ func HeldBy(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) []triage.Ref {
 // NoticeLag is how much earlier than a node's NotReady its effects may show: it is drained first, and its
 // Ready condition is dated anew each time it moves between Unknown and False.
 const NoticeLag = 15 * time.Minute
+
+// PoolSays reports whether a pool's condition is True.
+func PoolSays(pool *mcfgv1.MachineConfigPool, kind mcfgv1.MachineConfigPoolConditionType) bool {
+	return triage.PoolCondition(pool, kind).Status == corev1.ConditionTrue
+}
+
+// PoolDegraded reports a pool that is degraded by its condition, or by its count of nodes.
+func PoolDegraded(pool *mcfgv1.MachineConfigPool) bool {
+	return pool.Status.DegradedMachineCount > 0 || PoolSays(pool, "Degraded")
+}

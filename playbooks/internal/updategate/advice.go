@@ -10,6 +10,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/knowledge"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -118,7 +119,7 @@ func poolBehind(c *triage.Cluster, _, message string) triage.Ref {
 
 func degradedPool(c *triage.Cluster, _, _ string) triage.Ref {
 	for _, pool := range c.Pools() {
-		if pool.Status.DegradedMachineCount > 0 || triage.PoolCondition(pool, "Degraded").Status == "True" {
+		if symptom.PoolDegraded(pool) {
 			return triage.Pools.Ref("", pool.Name)
 		}
 	}

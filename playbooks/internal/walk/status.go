@@ -14,6 +14,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
+	"github.com/upgradebot/upgradebot/playbooks/internal/status"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -23,8 +24,8 @@ type linked struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              spec `json:"spec"`
 	Status            struct {
-		Phase      string      `json:"phase"`
-		Conditions []condition `json:"conditions"`
+		Phase      string            `json:"phase"`
+		Conditions status.Conditions `json:"conditions"`
 		// Zones are a DNSRecord's, and Ingress a Route's. Each has conditions of its own.
 		Zones        []conditionList           `json:"zones"`
 		Ingress      []conditionList           `json:"ingress"`
@@ -33,12 +34,7 @@ type linked struct {
 }
 
 type conditionList struct {
-	Conditions []condition `json:"conditions"`
-}
-
-type condition struct {
-	Type, Status, Reason, Message string
-	LastTransitionTime            metav1.Time
+	Conditions status.Conditions `json:"conditions"`
 }
 
 type spec struct {
@@ -72,7 +68,7 @@ var (
 
 // ignored reports a CredentialsRequest for another platform.
 func (o *linked) ignored() bool {
-	return slices.ContainsFunc(o.Status.Conditions, func(k condition) bool { return k.Type == "Ignored" && k.Status == "True" })
+	return slices.ContainsFunc(o.Status.Conditions, func(k status.Condition) bool { return k.Type == "Ignored" && k.True() })
 }
 
 // faults is the one reader of any object's status. It returns what has been wrong for longer than is normal.
@@ -100,7 +96,7 @@ func (o *linked) faults(c *triage.Cluster, ref triage.Ref) (faults []triage.Evid
 	}
 	history := ref.Kind == kinds.KubeletConfig.Kind || ref.Kind == kinds.ContainerRuntimeConfig.Kind
 	for i, k := range conditions {
-		bad := k.Status == "True" && badWhenTrue.In(k.Type) || k.Status == "False" && badWhenFalse.In(k.Type) || k.Type == "Progressing" && k.Reason == "Error"
+		bad := k.True() && badWhenTrue.In(k.Type) || k.False() && badWhenFalse.In(k.Type) || k.Type == "Progressing" && k.Reason == "Error"
 		if history {
 			// Their list is a history, and the status of a failure differs between releases. Each retry dates it anew.
 			bad, k.LastTransitionTime = k.Type == "Failure" && i == len(conditions)-1, metav1.Time{}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
@@ -183,7 +182,7 @@ func (w *walker) owned(from Cause) []Cause {
 // waitsOnNodes reports the machine-config operator while its pools have work, which other playbooks look into.
 func (w *walker) waitsOnNodes() bool {
 	return w.operator == "machine-config" && slices.ContainsFunc(w.Pools(), func(p *mcfgv1.MachineConfigPool) bool {
-		return w.Pending(p) > 0 || triage.PoolCondition(p, "Degraded").Status == corev1.ConditionTrue
+		return w.Pending(p) > 0 || symptom.PoolSays(p, "Degraded")
 	})
 }
 
