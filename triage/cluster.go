@@ -36,7 +36,7 @@ type core struct {
 	complete  bool
 
 	upgrade          *Upgrade
-	addOns           []string
+	ownVersioned     []string
 	waitedOn         []string
 	operatorSymptoms []Symptom
 }
@@ -79,7 +79,7 @@ func load(r *reader, opts Options) *core {
 		// Pools and nodes may not exist yet, and nothing that they could say would be overdue.
 		c.complete = true
 	}
-	c.addOns = view.findAddOns()
+	c.ownVersioned = view.findOwnVersioned()
 	c.waitedOn = view.findWaitedOn()
 	c.operatorSymptoms = view.findOperatorSymptoms()
 	return c

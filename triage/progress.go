@@ -9,7 +9,7 @@ import (
 )
 
 func (c *Cluster) progress() Progress {
-	p := Progress{OperatorsTotal: len(c.operators) - len(c.addOns), Pools: []PoolProgress{}}
+	p := Progress{OperatorsTotal: len(c.operators) - len(c.ownVersioned), Pools: []PoolProgress{}}
 	p.OperatorsBehind = c.inUpdateOrder(func(operator *configv1.ClusterOperator) bool { return !c.done(operator) })
 	p.OperatorsDone = p.OperatorsTotal - len(p.OperatorsBehind)
 	for _, pool := range c.pools {

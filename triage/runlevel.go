@@ -29,24 +29,7 @@ func operatorVersion(operator *configv1.ClusterOperator) string {
 }
 
 func (c *Cluster) behind(operator *configv1.ClusterOperator) bool {
-	return c.Updating() && operatorVersion(operator) != c.upgrade.To && !slices.Contains(c.addOns, operator.Name)
-}
-
-// findAddOns returns the operators that are no part of a release, such as a managed service's. No update waits for
-// them. They report a version of their own, where a completed update left all the others at one from the history.
-func (c *Cluster) findAddOns() (names []string) {
-	if !c.Updating() || c.Completed() == "" {
-		return nil
-	}
-	named := c.namedByVersion()
-	for _, operator := range c.operators {
-		version := operatorVersion(operator)
-		released := version == c.upgrade.To || slices.ContainsFunc(c.version.Status.History, func(entry configv1.UpdateHistory) bool { return entry.Version == version })
-		if version != "" && !released && runLevels[operator.Name] == 0 && !slices.Contains(named, operator.Name) {
-			names = append(names, operator.Name)
-		}
-	}
-	return names
+	return c.Updating() && operatorVersion(operator) != c.upgrade.To && !slices.Contains(c.ownVersioned, operator.Name)
 }
 
 // done is the cluster-version operator's own test, less the degraded spells that a finished operator has later.
