@@ -76,10 +76,7 @@ func newCredential(ctx context.Context, cfg *rest.Config) *credential {
 	client, err := authorization.NewForConfigAndClient(cfg, connection)
 	return &credential{
 		ask: func(r right) (bool, error) {
-			review := &authorizationv1.SelfSubjectAccessReview{}
-			review.Spec.ResourceAttributes = new(authorizationv1.ResourceAttributes(r))
-			review, err := client.SelfSubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
-			return err == nil && review.Status.Allowed, err
+			return rbac.Allowed(ctx, client, authorizationv1.ResourceAttributes(r))
 		},
 		close: func() { utilnet.CloseIdleConnectionsFor(connection.Transport) },
 		err:   err,
