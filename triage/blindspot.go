@@ -28,7 +28,9 @@ func (c *core) blindSpots(source Source) []BlindSpot {
 		return asked || spot.Kind == "" || spot.Kind == LogKind
 	}
 	slices.SortFunc(spots, func(a, b BlindSpot) int {
-		return cmp.Or(trueFirst(a.Core, b.Core), trueFirst(prompted(a), prompted(b)), cmp.Compare(a.What, b.What), cmp.Compare(a.Why, b.Why))
+		return cmp.Or(trueFirst(a.Core, b.Core), trueFirst(prompted(a), prompted(b)), cmp.Compare(a.What, b.What), cmp.Compare(a.Why, b.Why),
+			// Of a container's two logs only the first is kept, and the --previous one says why it crashed.
+			cmp.Compare(b.Command, a.Command))
 	})
 	return slices.CompactFunc(spots, func(a, b BlindSpot) bool { return a.What == b.What && a.Why == b.Why })
 }

@@ -3,6 +3,7 @@ package triage_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -157,6 +158,27 @@ func TestBlindSpotsBehindAFindingComeFirst(t *testing.T) {
 	if len(d.BlindSpots) != 2 || d.BlindSpots[0].What != "pods in a" {
 		t.Errorf("got %+v", d.BlindSpots)
 	}
+}
+
+func TestAnUnreadLogGivesOneCommandWhicheverRunWasAskedForFirst(t *testing.T) {
+	for _, order := range [][]bool{{true, false}, {false, true}} {
+		reader := &triage.Playbook{ID: "reader", Reads: []triage.Readable{triage.Logs}, Run: func(c *triage.Cluster) []triage.Finding {
+			for _, previous := range order {
+				c.Logs(triage.LogQuery{Namespace: "a", Pod: "b", Container: "c", Previous: previous})
+			}
+			return nil
+		}}
+		d := diagnose(withoutLogs{scenario.Healthy(now).Source()}, reader)
+		if len(d.BlindSpots) != 1 || d.BlindSpots[0].Command != "oc logs pod/b -n a -c c --previous" {
+			t.Errorf("asked in the order %v, got %+v", order, d.BlindSpots)
+		}
+	}
+}
+
+type withoutLogs struct{ triage.Source }
+
+func (withoutLogs) Logs(context.Context, triage.LogQuery) (string, error) {
+	return "", errors.New("forbidden")
 }
 
 func TestOnlyWhatAPollMissesIsMarkedDeep(t *testing.T) {
