@@ -22,6 +22,10 @@ type Options struct {
 	Patience Patience
 	// HideLogs keeps what containers print out of summaries and details. Evidence still has it, marked.
 	HideLogs bool
+	// Checklist is answered in Readiness.Checks, in a deep pass. It may read every pod, so it is not for a poll.
+	Checklist []*Precheck
+	// Accept names the known risks that the person who asks will tolerate.
+	Accept []string
 }
 
 // Diagnose runs the playbooks over a cluster. It does not fail: what cannot be read, by the context's deadline or
@@ -57,11 +61,11 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 		Findings: c.rank(findings, symptoms), Unexplained: c.unexplainedFindings(overdue), Waiting: young,
 	}
 	c.addAlerts(alerts, d.Findings, d.Unexplained)
-	d.BlindSpots = run.blindSpots(source)
 	d.Verdict = c.verdict(d)
 	if opts.Deep {
-		d.Readiness = c.readiness(d)
+		c.addReadiness(d, opts)
 	}
+	d.BlindSpots = run.blindSpots(source)
 	d.tidy()
 	return d
 }

@@ -24,6 +24,8 @@ type Readiness struct {
 	// Conditional counts those that carry a known risk, and Risks sums them up: only the Target's, if there is one.
 	Conditional int          `json:"conditional"`
 	Risks       []UpdateRisk `json:"risks"`
+	// Checks answers [Options.Checklist]. One that fails sets Blocked.
+	Checks []ReadinessCheck `json:"checks,omitempty"`
 }
 
 // An UpdateRisk is a known fault of some updates.
@@ -35,6 +37,16 @@ type UpdateRisk struct {
 	Exposure string `json:"exposure"`
 	// Versions holds the releases that carry it.
 	Versions []string `json:"versions"`
+}
+
+func (c *Cluster) addReadiness(d *Diagnosis, opts Options) {
+	r := c.readiness(d)
+	d.Readiness = r
+	r.Checks = c.runChecklist(opts.Checklist, d)
+	for i := range r.Checks {
+		r.Checks[i].tidy()
+		r.Blocked = r.Blocked || r.Checks[i].Result == Fail
+	}
 }
 
 func (c *Cluster) readiness(d *Diagnosis) *Readiness {

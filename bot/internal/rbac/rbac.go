@@ -10,6 +10,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -49,11 +50,14 @@ var (
 	}
 )
 
-// Read returns the role for all that the playbooks read, but for MachineConfigs and logs.
-func Read(playbooks []*triage.Playbook) Role {
-	resources := new(triage.Playbook).Resources()
-	for _, playbook := range playbooks {
+// Read returns the role for all that the playbooks and the checklist read, but for MachineConfigs and logs.
+func Read(books []*triage.Playbook) Role {
+	var resources []triage.Resource
+	for _, playbook := range books {
 		resources = append(resources, playbook.Resources()...)
+	}
+	for _, check := range playbooks.Checklist() {
+		resources = append(resources, (&triage.Playbook{Reads: check.Reads}).Resources()...)
 	}
 	resources = slices.DeleteFunc(resources, func(r triage.Resource) bool { return r == triage.MachineConfigs.Resource || r == triage.Logs })
 	return Role{Dir: "read", Doc: "What the playbooks read. It has no write and no Secret.", Rules: readRules(resources)}
@@ -73,9 +77,9 @@ func readRules(resources []triage.Resource) []rbacv1.PolicyRule {
 }
 
 // Fixes returns each fix that the playbooks may offer, and each that is withdrawn, by id.
-func Fixes(playbooks []*triage.Playbook) []*triage.FixKind {
+func Fixes(books []*triage.Playbook) []*triage.FixKind {
 	var fixes []*triage.FixKind
-	for _, playbook := range playbooks {
+	for _, playbook := range books {
 		fixes = append(fixes, playbook.Fixes...)
 	}
 	for _, id := range triage.WithdrawnFixes() {
