@@ -160,7 +160,7 @@ func ask[T any](r *reader, q Query) (reply[T], State) {
 		if errors.Is(err, ErrAbsent) {
 			return reply[T]{}, Absent
 		}
-		objects, decodeErr := decode[T](raws)
+		objects, decodeErr := decode[T](r.source, raws)
 		if err == nil {
 			err = decodeErr
 		}

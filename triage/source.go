@@ -10,6 +10,7 @@ import (
 //
 // An error other than [ErrAbsent] makes the read a blind spot, and its text is shown as the reason, so keep it short.
 // A Source that also has the method BlindSpots() []BlindSpot is asked for more at the end, such as broken files.
+// One that has the method Unmarshal([]byte, any) error decodes its objects in place of [json.Unmarshal].
 type Source interface {
 	// Read returns the JSON of each object that matches. A source that has some of a list, and cannot tell whether
 	// that is all, returns what it has together with an error.

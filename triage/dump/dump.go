@@ -166,7 +166,10 @@ func (c *Capture) broken(name string, why error) {
 	if errors.Is(why, io.ErrUnexpectedEOF) {
 		why = errors.New("it is cut short")
 	}
-	spot := triage.BlindSpot{What: "file " + name, Why: why.Error()}
+	c.note(triage.BlindSpot{What: "file " + name, Why: why.Error()})
+}
+
+func (c *Capture) note(spot triage.BlindSpot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !slices.Contains(c.problems, spot) {

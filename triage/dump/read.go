@@ -119,7 +119,7 @@ func (c *Capture) search(ctx context.Context, s *shelf, q triage.Query, selector
 			continue
 		}
 		if last = object.Name; selector.matches(data) {
-			s.objects = append(s.objects, data)
+			s.objects = append(s.objects, respellTimes(data))
 		}
 	}
 }

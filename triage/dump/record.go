@@ -97,7 +97,7 @@ func (c *Capture) addRecording(file string, object manifest.Object) error {
 	}
 	data, err := object.JSON()
 	if err == nil {
-		err = json.Unmarshal(data, &c.recording)
+		err = c.Unmarshal(respellTimes(data), &c.recording)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
@@ -153,6 +153,14 @@ func (r *Recorder) BlindSpots() []triage.BlindSpot {
 		return source.BlindSpots()
 	}
 	return nil
+}
+
+// Unmarshal decodes as the source does.
+func (r *Recorder) Unmarshal(data []byte, object any) error {
+	if c, ok := r.source.(*Capture); ok {
+		return c.Unmarshal(data, object)
+	}
+	return json.Unmarshal(data, object)
 }
 
 // Save writes the answers, with secrets masked, as JSON that [Open] reads. opts are those of the diagnosis.

@@ -1,10 +1,10 @@
 package dump
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"strings"
@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgradebot/upgradebot/triage"
+	"github.com/upgradebot/upgradebot/triage/dump/internal/manifest"
 	"github.com/upgradebot/upgradebot/triage/dump/internal/unpack"
 )
 
@@ -52,7 +53,9 @@ func (c *Capture) checkOneCluster() error {
 	var id configv1.ClusterID
 	var file string
 	for _, object := range copies {
-		var version configv1.ClusterVersion
+		var version struct {
+			Spec struct{ ClusterID configv1.ClusterID }
+		}
 		if data, err := object.JSON(); err != nil || json.Unmarshal(data, &version) != nil || version.Spec.ClusterID == "" {
 			continue
 		}
@@ -69,7 +72,9 @@ func every[T any](ctx context.Context, c *Capture, r triage.Resource) []T {
 	raws, _ := c.Read(ctx, triage.Query{Resource: r})
 	objects := make([]T, len(raws))
 	for i, raw := range raws {
-		_ = json.Unmarshal(raw, &objects[i])
+		if wrong, ok := errors.AsType[*time.ParseError](c.Unmarshal(raw, &objects[i])); ok {
+			c.note(triage.BlindSpot{What: "the times of " + r.Plural, Why: unreadableTime(wrong.Value).Error()})
+		}
 	}
 	return objects
 }
@@ -95,10 +100,12 @@ func clusterName(status configv1.InfrastructureStatus) string {
 func (c *Capture) stampedTime() (latest time.Time) {
 	for _, f := range c.stamps {
 		data, _ := f.Lines(unpack.HeadSize)
-		for line := range bytes.Lines(data) {
-			words := strings.Fields(string(line))
-			if at, err := time.Parse("2006-01-02 15:04:05 -0700", strings.Join(words[:min(3, len(words))], " ")); err == nil {
-				latest = triage.Latest(latest, at.UTC().Truncate(time.Second))
+		for line := range strings.Lines(string(manifest.Text(data))) {
+			stamp, _, _ := strings.Cut(strings.TrimSpace(line), " m=")
+			if at, ok := parseTime(stamp); ok {
+				latest = triage.Latest(latest, at.Truncate(time.Second))
+			} else if stamp != "" {
+				c.broken(f.Name, unreadableTime(stamp))
 			}
 		}
 	}
