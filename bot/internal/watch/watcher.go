@@ -18,6 +18,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/incident"
 	"github.com/upgradebot/upgradebot/bot/internal/poll"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -91,13 +92,13 @@ func (w *Watcher) Diagnose(ctx context.Context, name string) (*triage.Diagnosis,
 	return result.(recorded).diagnosis, err
 }
 
-// Check is a deep look that is not recorded. to is the release that Readiness is about, or "".
+// Check is a deep look with the checklist, which is not recorded. to is the release that Readiness is about, or "".
 func (w *Watcher) Check(ctx context.Context, name, to string) (*triage.Diagnosis, error) {
 	cluster, err := w.cluster(name)
 	if err != nil {
 		return nil, err
 	}
-	return w.look(ctx, cluster, triage.Options{Now: w.Now(), Deep: true, Target: to}), ctx.Err()
+	return w.look(ctx, cluster, triage.Options{Now: w.Now(), Deep: true, Target: to, Checklist: playbooks.Checklist()}), ctx.Err()
 }
 
 func (w *Watcher) observe(ctx context.Context, name string, deep bool) (recorded, error) {
