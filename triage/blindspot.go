@@ -2,10 +2,14 @@ package triage
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 )
+
+// ErrDenied is in a Source's error when the server does not accept the credential, or forbids it the read. Waiting mends neither.
+var ErrDenied = errors.New("denied")
 
 // CouldNotCheck lists a blind spot that is no failed read, such as a condition that could not be evaluated.
 func (c *Cluster) CouldNotCheck(what string, why error) {
@@ -102,5 +106,6 @@ func (q Query) blindSpot(why error) BlindSpot {
 		what += " with " + q.Fields
 		words = append(words, "--field-selector", q.Fields)
 	}
-	return BlindSpot{What: what, Why: why.Error(), Kind: q.Resource.Kind, Command: Command(append(words, "-o", "yaml", "--show-managed-fields")...)}
+	command := Command(append(words, "-o", "yaml", "--show-managed-fields")...)
+	return BlindSpot{What: what, Why: why.Error(), Kind: q.Resource.Kind, Command: command, Denied: errors.Is(why, ErrDenied)}
 }

@@ -111,4 +111,6 @@ type BlindSpot struct {
 	Command string `json:"command,omitempty"`
 	// Core marks the ClusterVersion and the lists of operators, pools and nodes, without which no cluster reads as well.
 	Core bool `json:"core,omitempty"`
+	// Denied marks a read that failed with [ErrDenied].
+	Denied bool `json:"denied,omitempty"`
 }

@@ -50,7 +50,7 @@ type Finding struct {
 	Blocks Scope `json:"blocks,omitempty"`
 	// Rollout marks a finding about nodes that are updating although no pool shows it, as in a hosted cluster.
 	// The verdict then counts an update as under way.
-	Rollout bool `json:"-"`
+	Rollout bool `json:"rollout,omitempty"`
 	// Deep marks a finding that only a deep pass sees, so a shallow poll says nothing about it. The engine sets it.
 	Deep bool `json:"deep,omitempty"`
 }
