@@ -21,11 +21,13 @@ var rooms = []struct {
 	may    []string // a trailing slash takes in the folders below
 }{
 	{"triage/live", []string{"triage", "triage/internal/"}},
-	{"triage/dump", []string{"triage", "triage/internal/"}},
+	{"triage/dump", []string{"triage", "triage/internal/", "internal/"}},
 	{"triage/remedy", []string{"triage"}},
 	{"triage/report", []string{"triage", "internal/"}},
+	{"internal/rollup", []string{"triage", "triage/report", "internal/"}},
 	{"internal", []string{"triage"}},
 	{"triage", nil},
+	{"playbooks/site", []string{"triage", "playbooks", "internal/"}},
 	{"playbooks", []string{"triage"}},
 	{"bot", []string{"triage/", "playbooks/", "internal/"}},
 	{"cmd", []string{"triage/", "playbooks/", "bot/", "internal/"}},
