@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"sync"
 	"time"
 
 	"github.com/upgradebot/upgradebot/triage"
@@ -22,7 +23,8 @@ var Route = triage.Query{
 var (
 	prometheusStart   = regexp.MustCompile(`^\s*\{\s*("status"\s*:\s*"success"\s*,\s*)?"data"\s*:\s*\{\s*"(alerts|groups)"\s*:\s*\[`)
 	alertmanagerStart = regexp.MustCompile(`(?s)^\s*\[\s*\{\s*"(labels|annotations)"\s*:.*"alertname"\s*:`)
-	webAddress        = regexp.MustCompile(`^https?://[!-~]{1,300}$`)
+	// webAddress takes a millisecond to compile, which every start of the program would pay.
+	webAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^https?://[!-~]{1,300}$`) })
 )
 
 // IsReply reports whether a file that starts with head holds alerts.
@@ -87,7 +89,7 @@ func Decode(data []byte) (Reply, error) {
 		reply.Alerts = append(reply.Alerts, triage.Alert{
 			Name: triage.Clip(a.Labels.AlertName, 100), Object: object, Since: since.UTC().Truncate(time.Second),
 			Summary: triage.Clip(triage.Mask(cmp.Or(a.Annotations.Summary, a.Annotations.Message, a.Annotations.Description)), 300),
-			Runbook: triage.Mask(webAddress.FindString(a.Annotations.Runbook)),
+			Runbook: triage.Mask(webAddress().FindString(a.Annotations.Runbook)),
 		})
 	}
 	reply.Latest = reply.Latest.UTC().Truncate(time.Second)
