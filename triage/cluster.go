@@ -41,7 +41,10 @@ type core struct {
 	operatorSymptoms []Symptom
 }
 
-var errNotOpenShift = errors.New("the cluster has none, so it does not look like OpenShift")
+var (
+	errNotOpenShift = errors.New("the cluster has none, so it does not look like OpenShift")
+	errNotServed    = errors.New("not found (404), though this cluster must have that; check the API server, its CRDs and any proxy")
+)
 
 func load(r *reader, opts Options) *core {
 	c := &core{
@@ -60,11 +63,23 @@ func load(r *reader, opts Options) *core {
 	wg.Go(func() { c.pools, pools = Pools.List(view, Filter{}) })
 	wg.Wait()
 
+	if opts.Clock != nil {
+		c.now = c.now.Add(opts.Clock.Skew())
+	}
 	c.complete = version == Found && operators != Unread && pools != Unread && nodes != Unread
-	if version == Absent {
+	switch {
+	case version == Absent && len(c.operators) > 0:
+		c.missCore(Query{Resource: ClusterVersions.Resource, Name: "version"}, errNotServed)
+	case version == Absent:
 		c.missCore(Query{Resource: ClusterVersions.Resource, Name: "version"}, errNotOpenShift)
-	} else if version == Found && operators != Unread && len(c.operators) == 0 {
+	case version == Found && operators != Unread && len(c.operators) == 0:
 		c.missCore(Query{Resource: Operators.Resource}, errors.New("the list is empty, which no working cluster's is"))
+	}
+	if pools == Absent && view.Operator("machine-config") != nil {
+		c.missCore(Query{Resource: Pools.Resource}, errNotServed)
+	}
+	if nodes == Absent && version == Found {
+		c.missCore(Query{Resource: Nodes.Resource, Summary: true}, errNotServed)
 	}
 	if c.version == nil {
 		c.version = &configv1.ClusterVersion{}

@@ -1,7 +1,10 @@
 package triage
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,9 +13,34 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// fetch returns the objects that match, ordered by namespace and name.
+func fetch[T any](ctx context.Context, source Source, q Query) (objects []*T, err error) {
+	err = errors.ErrUnsupported
+	if own, ok := source.(interface {
+		ReadInto(context.Context, Query, any) error
+	}); ok {
+		err = own.ReadInto(ctx, q, &objects)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		raws, readErr := source.Read(ctx, q)
+		objects, err = decode[T](source, raws)
+		err = cmp.Or(readErr, err)
+	}
+	if _, named := any(new(T)).(metav1.Object); named {
+		slices.SortStableFunc(objects, func(a, b *T) int {
+			x, y := any(a).(metav1.Object), any(b).(metav1.Object)
+			if order := strings.Compare(x.GetNamespace(), y.GetNamespace()); order != 0 {
+				return order
+			}
+			return strings.Compare(x.GetName(), y.GetName())
+		})
+	}
+	return objects, err
+}
+
 // decode keeps the objects that it can read, so that one odd object does not hide the rest.
 func decode[T any](source Source, raws []json.RawMessage) (objects []*T, err error) {
-	const perGoroutine = 64 // every playbook waits for the list of nodes, so a long one uses all cores
+	const perGoroutine = 64 // playbooks wait for a long list, so it uses all cores
 	decoded, causes := make([]T, len(raws)), make([]error, len(raws))
 	unmarshal := unmarshalFor(source)
 	var wg sync.WaitGroup
@@ -30,15 +58,6 @@ func decode[T any](source Source, raws []json.RawMessage) (objects []*T, err err
 			continue
 		}
 		objects = append(objects, &decoded[i])
-	}
-	if _, named := any(new(T)).(metav1.Object); named {
-		slices.SortStableFunc(objects, func(a, b *T) int {
-			x, y := any(a).(metav1.Object), any(b).(metav1.Object)
-			if order := strings.Compare(x.GetNamespace(), y.GetNamespace()); order != 0 {
-				return order
-			}
-			return strings.Compare(x.GetName(), y.GetName())
-		})
 	}
 	return objects, err
 }

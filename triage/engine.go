@@ -15,6 +15,8 @@ type Options struct {
 	Cluster string
 	// Now is the clock that every age is measured against.
 	Now time.Time
+	// Clock, if set, corrects Now once the core has been read, since the cluster dates things by its own clock.
+	Clock Clock
 	// Deep also runs the checks that no symptom prompts, and sets Diagnosis.Readiness.
 	Deep bool
 	// Target is a release that Readiness should be about. Without one it is about the next patch and minor updates.

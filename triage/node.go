@@ -70,7 +70,10 @@ func (n *Node) UnmarshalJSON(data []byte) error {
 // Ref names the node.
 func (n *Node) Ref() Ref { return Nodes.Ref("", n.Name) }
 
-func (n *Node) annotation(name string) string { return n.Annotations[MachineConfigAnnotation+name] }
+func (n *Node) annotation(name string) string {
+	key := make([]byte, 0, 64) // on the stack: playbooks ask this thousands of times in a poll
+	return n.Annotations[string(append(append(key, MachineConfigAnnotation...), name...))]
+}
 
 // CurrentConfig returns the rendered MachineConfig that the node last finished.
 func (n *Node) CurrentConfig() string { return n.annotation("currentConfig") }

@@ -156,13 +156,9 @@ func ask[T any](r *reader, q Query) (reply[T], State) {
 		reflect.Type
 	}
 	return remember(r, key{q, reflect.TypeFor[T]()}, func() (reply[T], State) {
-		raws, err := r.source.Read(r.ctx, q)
+		objects, err := fetch[T](r.ctx, r.source, q)
 		if errors.Is(err, ErrAbsent) {
 			return reply[T]{}, Absent
-		}
-		objects, decodeErr := decode[T](r.source, raws)
-		if err == nil {
-			err = decodeErr
 		}
 		if err == nil {
 			return reply[T]{objects: objects}, Found

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 )
 
 // A Source is where a cluster's objects come from: an API server, or files. It must be safe for concurrent use.
@@ -11,12 +12,19 @@ import (
 // An error other than [ErrAbsent] makes the read a blind spot, and its text is shown as the reason, so keep it short.
 // A Source that also has the method BlindSpots() []BlindSpot is asked for more at the end, such as broken files.
 // One that has the method Unmarshal([]byte, any) error decodes its objects in place of [json.Unmarshal].
+// One that has the method ReadInto(context.Context, Query, any) error is first asked to fill a *[]*T with objects
+// that it has decoded, and may keep. Read is called if that returns [errors.ErrUnsupported].
 type Source interface {
 	// Read returns the JSON of each object that matches. A source that has some of a list, and cannot tell whether
 	// that is all, returns what it has together with an error.
 	Read(ctx context.Context, q Query) ([]json.RawMessage, error)
 	// Logs returns the end of a container's log.
 	Logs(ctx context.Context, q LogQuery) (string, error)
+}
+
+// A Clock knows how far a cluster's clock is ahead of this machine's.
+type Clock interface {
+	Skew() time.Duration
 }
 
 // ErrAbsent is a Source's answer when it knows that the named object, or the whole API, does not exist.

@@ -109,8 +109,8 @@ func (s *Source) admittedHosts(ctx context.Context) (hosts []string, err error) 
 // checkOptIn keeps the token from the Route until its owner has the right that the Route asks for. The API server
 // does not serve this subresource, but it authorizes first: 404 means yes.
 func (s *Source) checkOptIn(ctx context.Context) error {
-	_, err := s.get(ctx, request{path: "/apis/monitoring.coreos.com/v1/namespaces/openshift-monitoring/prometheuses/k8s/api", accept: asJSON})
-	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.code == http.StatusForbidden {
+	_, err := s.get(ctx, s.request("/apis/monitoring.coreos.com/v1/namespaces/openshift-monitoring/prometheuses/k8s/api", asJSON))
+	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.fromServer(http.StatusForbidden) {
 		return errNotOptedIn
 	}
 	if errors.Is(err, triage.ErrAbsent) {

@@ -67,6 +67,9 @@ func (r alertsRoute) client(config *rest.Config) (*http.Client, error) {
 	return &http.Client{Transport: withToken, CheckRedirect: stay}, err
 }
 
+// stay follows no redirect. The transport adds the token to every request, so that would hand it to another host.
+func stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
 func alertsFrom(ctx context.Context, client *http.Client, host string, timeout time.Duration) ([]triage.Alert, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

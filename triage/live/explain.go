@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgradebot/upgradebot/triage"
@@ -26,21 +27,33 @@ import (
 
 var (
 	errNoAPI         = fmt.Errorf("the API %w", triage.ErrAbsent)
-	errOverloaded    = errors.New("the API server is overloaded (429) and asked for a pause; try again later")
+	errThrottled     = errors.New("throttled: the API server is overloaded (429) and asks for a pause; check its load, and any rate limit on this credential")
+	errHungUp        = errors.New("hung up")
 	errNotKubernetes = errors.New("the reply is not from a Kubernetes API server; check the server address and any proxy")
 )
 
-// A refusal is any reply but 200.
+// A refusal is any reply but 200 and 429.
 type refusal struct {
 	code   int
 	status metav1.Status
-	pause  time.Duration
+	// foreign marks a reply that no API server made, which says nothing about the cluster.
+	foreign bool
 }
 
-func newRefusal(code int, body []byte) *refusal {
-	r := &refusal{code: code}
-	_ = json.Unmarshal(body, &r.status) // a proxy's HTML leaves it empty, and the code speaks alone
+func newRefusal(response *http.Response) *refusal {
+	r := &refusal{code: response.StatusCode}
+	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&r.status) // without it, the code speaks alone
+	// For an API that it lacks, the server sends plain text as any proxy might. But it numbers every request.
+	r.foreign = r.status.Kind != "Status" && response.Header.Get("Audit-Id") == ""
 	return r
+}
+
+// fromServer reports whether the API server itself gave this code.
+func (r *refusal) fromServer(code int) bool { return r.code == code && !r.foreign }
+
+// Is makes a 401 or a 403 [triage.ErrDenied].
+func (r *refusal) Is(target error) bool {
+	return target == triage.ErrDenied && (r.code == http.StatusUnauthorized || r.code == http.StatusForbidden)
 }
 
 var deniedUser = regexp.MustCompile(`User "([^"]+)" cannot`)
@@ -56,12 +69,13 @@ func (r *refusal) Error() string {
 		return "forbidden (403): the server was given no credentials; log in or add a token"
 	case r.code == http.StatusForbidden && user != nil:
 		return fmt.Sprintf("forbidden (403): %s lacks the permission; grant it %s", user[1], roleFor(r.status.Message))
-	case r.code == http.StatusTooManyRequests:
-		return errOverloaded.Error()
 	case r.code/100 == 3:
 		return fmt.Sprintf("the server redirects (%d), which an API server does not; check the server address", r.code)
 	}
 	words := fmt.Sprintf("%s (%d)", strings.ToLower(http.StatusText(r.code)), r.code)
+	if r.foreign {
+		return words + ", from a proxy or a server that is not Kubernetes; check the server address and any proxy"
+	}
 	if r.status.Message != "" {
 		words += ": " + triage.Clip(r.status.Message, 300)
 	}
@@ -79,15 +93,22 @@ func roleFor(denial string) string {
 }
 
 func (s *Source) explain(err error) error {
-	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.code == http.StatusNotFound {
+	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.fromServer(http.StatusNotFound) {
 		// The server names the object that it lacks, and no object when it lacks the whole API.
 		if details := refusal.status.Details; details != nil && details.Name != "" {
 			return triage.ErrAbsent
 		}
 		return errNoAPI
 	}
+	late := errors.Is(err, context.DeadlineExceeded) || os.IsTimeout(err)
+	// Under steady throttling the time runs out in some request's pause or queue, and the network is not to blame.
+	if apierrors.IsTooManyRequests(err) || late && s.transport.pausedSince(time.Now().Add(-s.timeout)) {
+		return errThrottled
+	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // the URL differs from read to read
+	} else if !late && !errors.Is(err, context.Canceled) {
+		return errNotKubernetes // a whole reply came, and client-go could not decode it
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return fmt.Errorf("the reply is larger than %d MiB", largestReply>>20)
@@ -96,10 +117,10 @@ func (s *Source) explain(err error) error {
 	if bad, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fmt.Errorf("the certificate of %s %s", host, certificateFault(bad))
 	}
-	if errors.Is(err, context.DeadlineExceeded) || os.IsTimeout(err) {
+	if late {
 		return fmt.Errorf("unreachable: %s did not answer in time; check the network and the API server", host)
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if errors.Is(err, errHungUp) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("unreachable: %s hung up; check the API server and its load balancer", host)
 	}
 	if failed, ok := errors.AsType[*net.OpError](err); ok {

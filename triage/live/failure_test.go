@@ -17,6 +17,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/lab/kube"
 	"github.com/upgradebot/upgradebot/triage"
+	"github.com/upgradebot/upgradebot/triage/live"
 )
 
 // middlebox stands for a proxy or load balancer, whose faults a real API server cannot be made to show.
@@ -45,6 +46,17 @@ func TestEachFailureSaysWhatToDoAndNeverReadsAsHealthy(t *testing.T) {
 	closed.Close()
 	hanging := middlebox(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	hanging.Timeout = 50 * time.Millisecond
+	throttling := middlebox(t, replying(429, ""))
+	throttling.Timeout = 100 * time.Millisecond
+	// A server under load also holds requests in a queue, where their time may run out.
+	var arrivals atomic.Int32
+	queueing := middlebox(t, func(w http.ResponseWriter, r *http.Request) {
+		if arrivals.Add(1) > 1 {
+			<-r.Context().Done()
+		}
+		w.WriteHeader(http.StatusTooManyRequests)
+	})
+	queueing.Timeout = 1200 * time.Millisecond
 
 	for _, tc := range []struct {
 		want   string
@@ -59,14 +71,18 @@ func TestEachFailureSaysWhatToDoAndNeverReadsAsHealthy(t *testing.T) {
 		{"unreachable: " + closed.Listener.Addr().String() + ": connection refused", &rest.Config{Host: closed.URL}},
 		{"did not answer in time", hanging},
 		{"does not look like OpenShift", server.Config()},
-		{"does not look like OpenShift", middlebox(t, replying(404, "404 page not found"))},
+		{"not found (404), from a proxy", middlebox(t, replying(404, "404 page not found"))},
+		{"not found (404), from a proxy", middlebox(t, replying(404, "<html>No such site</html>"))},
+		{"forbidden (403), from a proxy", middlebox(t, replying(403, `{"message":"blocked"}`))},
+		{"throttled", throttling},
+		{"throttled", queueing},
 		{"not from a Kubernetes API server", middlebox(t, replying(200, "<html>Sign in</html>"))},
 		{"not from a Kubernetes API server", middlebox(t, replying(200, `{"ok":true}`))},
 		{"the server redirects (302)", middlebox(t, replying(302, ""))},
 		{"hung up", middlebox(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })},
 		{"bad gateway (502)", middlebox(t, replying(502, "<html>"))},
 	} {
-		d := triage.Diagnose(t.Context(), open(t, tc.config), nil, triage.Options{Now: time.Now()})
+		d := triage.Diagnose(t.Context(), live.NewCache(open(t, tc.config)), nil, triage.Options{Now: time.Now()})
 		if d.Verdict != triage.Unknown || len(d.BlindSpots) == 0 {
 			t.Errorf("%s: got %s with blind spots %v", tc.want, d.Verdict, d.BlindSpots)
 		}
@@ -139,6 +155,32 @@ func TestADroppedConnectionIsRetriedAndGzipIsAskedFor(t *testing.T) {
 	}))
 	if pools := must(source.Read(t.Context(), allPools)); len(pools) != 1 {
 		t.Errorf("got %s", pools)
+	}
+}
+
+func TestAReplyThatBreaksOffIsAskedForAgain(t *testing.T) {
+	var requests atomic.Int32
+	source := open(t, middlebox(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"kind":"List","items":[{}`)
+		if requests.Add(1) == 1 {
+			_ = http.NewResponseController(w).Flush()
+			panic(http.ErrAbortHandler)
+		}
+		_, _ = io.WriteString(w, `,{}]}`)
+	}))
+	if pools := must(source.Read(t.Context(), allPools)); len(pools) != 2 {
+		t.Errorf("got %s", pools)
+	}
+}
+
+func TestAServerThatOnlyHangsUpIsSoonLeftAlone(t *testing.T) {
+	var requests atomic.Int32
+	source := open(t, middlebox(t, func(http.ResponseWriter, *http.Request) {
+		requests.Add(1)
+		panic(http.ErrAbortHandler)
+	}))
+	if _, err := source.Read(t.Context(), allPools); err == nil || !strings.Contains(err.Error(), "hung up") || requests.Load() > 3 {
+		t.Errorf("got %v after %d requests", err, requests.Load())
 	}
 }
 

@@ -3,77 +3,112 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"net/url"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/pager"
 
 	"github.com/upgradebot/upgradebot/triage"
 )
 
 // What a request accepts.
 const (
-	asAnything             = "*/*"
-	asJSON                 = "application/json"
-	asMetadata             = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + asJSON
-	asMetadataList         = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + asJSON
-	asProtobufMetadataList = "application/vnd.kubernetes.protobuf;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
-	asTable                = "application/json;as=Table;g=meta.k8s.io;v=v1"
+	asAnything     = "*/*"
+	asJSON         = "application/json"
+	asMetadata     = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + asJSON
+	asMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + asJSON
+	asTable        = "application/json;as=Table;g=meta.k8s.io;v=v1"
 )
 
 // longestList ends a list that a broken server or proxy would continue for ever.
 const longestList = 100 // pages
 
-// list returns the pages that it got together with the error of one that it did not.
-func (s *Source) list(ctx context.Context, path string, q triage.Query) ([]json.RawMessage, error) {
-	r := request{path: path, query: listQuery(q), accept: asJSON}
-	switch {
-	case q.Summary && q.Resource == triage.Nodes.Resource:
-		return s.listNodes(ctx, path, q)
-	case q.Summary:
-		r.accept = asMetadataList
-	case q.Resource == triage.Operators.Resource:
-		r.query = compressed(r.query)
+// allPages returns the pages that it got together with the error of one that it did not.
+func allPages[T any](ctx context.Context, s *Source, q triage.Query, read func(metav1.ListOptions) ([]T, metav1.ListMeta, error)) (all []T, err error) {
+	pages := 0
+	list := pager.New(pager.SimplePageFunc(func(options metav1.ListOptions) (runtime.Object, error) {
+		if pages++; pages > longestList {
+			return nil, fmt.Errorf("the list is longer than %d pages", longestList)
+		}
+		items, next, err := read(options)
+		all = append(all, items...)
+		return &metav1.List{ListMeta: next}, err
+	}))
+	if list.FullListIfExpired = false; fromWatchCache(q) {
+		list.PageSize = 0
 	}
-	var all []json.RawMessage
-	for range longestList {
-		body, err := s.get(ctx, r)
-		if err != nil {
-			return all, err
+	if _, _, err = list.List(ctx, listOptions(q)); errors.Is(err, context.DeadlineExceeded) {
+		err = s.explain(err) // the pager looks at the deadline too
+	}
+	return all, err
+}
+
+// list keeps the objects as the server wrote them, since a typed client drops explicit zeros and unknown fields.
+func (s *Source) list(ctx context.Context, path string, q triage.Query) ([]json.RawMessage, error) {
+	accept := asJSON
+	if q.Summary {
+		accept = asMetadataList
+	}
+	return allPages(ctx, s, q, func(options metav1.ListOptions) ([]json.RawMessage, metav1.ListMeta, error) {
+		request := s.listRequest(path, accept, options)
+		if q.Resource == triage.Operators.Resource {
+			request = compressed(request)
 		}
 		var page struct {
 			Kind     string
-			Metadata struct{ Continue string }
+			Metadata metav1.ListMeta
 			Items    []json.RawMessage
 		}
-		if json.Unmarshal(body, &page) != nil || !strings.HasSuffix(page.Kind, "List") {
-			return all, errNotKubernetes
+		body, err := s.get(ctx, request)
+		if err == nil && (json.Unmarshal(body, &page) != nil || !strings.HasSuffix(page.Kind, "List")) {
+			return nil, metav1.ListMeta{}, errNotKubernetes
 		}
-		if all = append(all, page.Items...); page.Metadata.Continue == "" {
-			return all, nil
-		}
-		r.query.Set("continue", page.Metadata.Continue)
-	}
-	return all, fmt.Errorf("the list is longer than %d pages", longestList)
+		return page.Items, page.Metadata, err
+	})
 }
 
-func listQuery(q triage.Query) url.Values {
-	query := url.Values{"limit": {"500"}}
-	if fromCache(q) {
-		query = url.Values{"resourceVersion": {"0"}}
+// readMetadata reads objects of a kind that has no namespace, as protobuf.
+func (s *Source) readMetadata(ctx context.Context, q triage.Query) ([]metav1.PartialObjectMetadata, error) {
+	client := s.metadata.Resource(schema.GroupVersionResource{Group: q.Resource.Group, Version: q.Resource.Version, Resource: q.Resource.Plural})
+	if q.Name != "" {
+		object, err := call(ctx, s, func(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
+			return client.Get(ctx, q.Name, metav1.GetOptions{})
+		})
+		if err != nil {
+			return nil, err
+		}
+		return []metav1.PartialObjectMetadata{*object}, nil
 	}
-	if q.Labels != "" {
-		query.Set("labelSelector", q.Labels)
-	}
-	if q.Fields != "" {
-		query.Set("fieldSelector", q.Fields)
-	}
-	return query
+	return allPages(ctx, s, q, func(options metav1.ListOptions) ([]metav1.PartialObjectMetadata, metav1.ListMeta, error) {
+		page, err := call(ctx, s, func(ctx context.Context) (*metav1.PartialObjectMetadataList, error) { return client.List(ctx, options) })
+		if err != nil {
+			return nil, metav1.ListMeta{}, err
+		}
+		return page.Items, page.ListMeta, nil
+	})
 }
 
-// fromCache picks the lists that the API server should answer from its watch cache, as it does for any informer:
+func (s *Source) listRequest(path, accept string, options metav1.ListOptions) *rest.Request {
+	return s.request(path, accept).SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
+}
+
+func listOptions(q triage.Query) metav1.ListOptions {
+	options := metav1.ListOptions{LabelSelector: q.Labels, FieldSelector: q.Fields}
+	if fromWatchCache(q) {
+		options.ResourceVersion = "0"
+	}
+	return options
+}
+
+// fromWatchCache picks the lists that the API server should answer from its watch cache, as it does for any informer:
 // those that are dear to read from etcd, which for one node's pods means decoding every pod. The cache trails by
 // moments. A server that has lost etcd fails the read of the ClusterVersion, so its stale cache gives no verdict.
-func fromCache(q triage.Query) bool {
+func fromWatchCache(q triage.Query) bool {
 	switch q.Resource {
 	case triage.Operators.Resource:
 		return true
@@ -87,7 +122,4 @@ func fromCache(q triage.Query) bool {
 
 // compressed is for a list that tends to fall just short of the 128 KiB from which the server uses gzip.
 // Indented, it passes that size, and then arrives in a tenth of the bytes.
-func compressed(query url.Values) url.Values {
-	query.Set("pretty", "true")
-	return query
-}
+func compressed(request *rest.Request) *rest.Request { return request.Param("pretty", "true") }

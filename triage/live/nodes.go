@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,18 +15,16 @@ import (
 
 // listNodes joins two small lists, since most of a Node is its images: the metadata as protobuf, and the Status
 // column of "oc get nodes". One Table with both in it would be JSON, which costs both ends twice the time.
-func (s *Source) listNodes(ctx context.Context, path string, q triage.Query) ([]json.RawMessage, error) {
-	var metadata []nodeMetadata
+func listNodes[T any](ctx context.Context, s *Source, q triage.Query, summarize func(metav1.ObjectMeta, string) T) ([]T, error) {
+	var metadata []metav1.PartialObjectMetadata
 	var statuses map[string]string
 	var group errgroup.Group
 	group.Go(func() (err error) {
-		metadata, err = fetch(ctx, s, request{path: path, query: listQuery(q), accept: asProtobufMetadataList}, decodeNodeMetadata)
+		metadata, err = s.readMetadata(ctx, q)
 		return err
 	})
 	group.Go(func() error {
-		query := compressed(listQuery(q))
-		query.Set("includeObject", "None")
-		body, err := s.get(ctx, request{path: path, query: query, accept: asTable})
+		body, err := s.get(ctx, compressed(s.listRequest("/api/v1/nodes", asTable, listOptions(q))).Param("includeObject", "None"))
 		if err == nil {
 			statuses, err = decodeStatuses(body)
 		}
@@ -34,11 +33,15 @@ func (s *Source) listNodes(ctx context.Context, path string, q triage.Query) ([]
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	nodes := make([]json.RawMessage, 0, len(metadata))
-	for _, item := range metadata {
+	nodes := make([]T, 0, len(metadata))
+	for _, node := range metadata {
+		node.ManagedFields = nil
+		maps.DeleteFunc(node.Annotations, func(name, _ string) bool {
+			return !strings.HasPrefix(name, triage.MachineConfigAnnotation) && !strings.HasPrefix(name, triage.SRIOVAnnotation)
+		})
 		// A node that is in only one list joined or left between the two.
-		if status, inBoth := statuses[item.name]; inBoth {
-			nodes = append(nodes, summarize(item.json, status))
+		if status, inBoth := statuses[node.Name]; inBoth {
+			nodes = append(nodes, summarize(node.ObjectMeta, status))
 		}
 	}
 	return nodes, nil
@@ -68,8 +71,17 @@ func decodeStatuses(body []byte) (map[string]string, error) {
 	return statuses, nil
 }
 
-// summarize makes a Node of its metadata and Status cell. The cell "Unknown" means that it has no Ready condition.
-func summarize(metadata json.RawMessage, status string) json.RawMessage {
+// decodedNode makes a summary of a node's metadata and Status cell.
+func decodedNode(meta metav1.ObjectMeta, status string) *triage.Node {
+	return &triage.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: meta.Name, CreationTimestamp: meta.CreationTimestamp, Labels: meta.Labels, Annotations: meta.Annotations},
+		NotReady:   strings.Contains(status, "NotReady"), Cordoned: strings.Contains(status, "SchedulingDisabled"),
+	}
+}
+
+// encodedNode is the same as JSON. The cell "Unknown" means that the node has no Ready condition.
+func encodedNode(meta metav1.ObjectMeta, status string) json.RawMessage {
+	metadata, _ := json.Marshal(&meta) // plain data, which always encodes
 	node := slices.Concat([]byte(`{"metadata":`), metadata)
 	for word := range strings.SplitSeq(status, ",") {
 		node = append(node, statusFields[word]...)

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
 	"github.com/upgradebot/upgradebot/triage"
@@ -25,18 +26,18 @@ import (
 // A Source is a [triage.Source] over one API server. It only ever sends GET, and it refuses to read Secrets.
 // Keep one for each cluster: it holds the connection, and remembers when the server asked it to back off.
 type Source struct {
-	config  *rest.Config
-	server  *url.URL
-	client  *http.Client
-	timeout time.Duration
+	config    *rest.Config
+	server    *url.URL
+	transport *transport
+	raw       *rest.RESTClient
+	metadata  metadata.Interface
+	timeout   time.Duration
 
-	connecting   chan struct{}
-	notBefore    atomic.Pointer[time.Time]
 	nodeStates   atomic.Pointer[servedVersion]
 	alertsPaused atomic.Pointer[pausedAlerts]
 }
 
-// defaultTimeout bounds one request when the configuration does not.
+// defaultTimeout bounds one request, with its retries, when the configuration does not.
 const defaultTimeout = 30 * time.Second
 
 // New prepares a Source. It does not contact the server.
@@ -47,24 +48,45 @@ func New(config *rest.Config) (*Source, error) {
 	}
 	config = rest.CopyConfig(config)
 	config.UserAgent = cmp.Or(config.UserAgent, "upgradebot")
-	transport, err := rest.TransportFor(config)
+	config.QPS, config.RateLimiter, config.WarningHandlerWithContext = -1, nil, rest.NoWarnings{}
+	next, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("bad credentials or certificates for %s: %w", server.Host, err)
 	}
-	return &Source{
-		config:     config,
-		server:     server,
-		client:     &http.Client{Transport: transport, CheckRedirect: stay},
-		timeout:    cmp.Or(config.Timeout, defaultTimeout),
-		connecting: make(chan struct{}, 1),
-	}, nil
+	s := &Source{
+		config: config, server: server, timeout: cmp.Or(config.Timeout, defaultTimeout),
+		transport: &transport{next: next, connecting: make(chan struct{}, 1)},
+	}
+	client := &http.Client{Transport: s.transport}
+	if s.raw, err = rest.UnversionedRESTClientForConfigAndClient(metadata.ConfigFor(config), client); err != nil {
+		return nil, err
+	}
+	s.metadata, err = metadata.NewForConfigAndClient(config, client)
+	return s, err
 }
 
-// stay follows no redirect. The transport adds the token to every request, so that would hand it to another host.
-func stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-
 // Close drops the idle connection. The Source still works afterwards.
-func (s *Source) Close() { utilnet.CloseIdleConnectionsFor(s.client.Transport) }
+func (s *Source) Close() { utilnet.CloseIdleConnectionsFor(s.transport) }
+
+func (s *Source) request(path, accept string) *rest.Request {
+	return s.raw.Get().AbsPath(path).SetHeader("Accept", accept)
+}
+
+// get returns the body of a successful reply.
+func (s *Source) get(ctx context.Context, request *rest.Request) ([]byte, error) {
+	return call(ctx, s, func(ctx context.Context) ([]byte, error) { return request.Do(ctx).Raw() })
+}
+
+// call gives one of client-go's requests a deadline, and its error words for a person.
+func call[T any](ctx context.Context, s *Source, request func(context.Context) (T, error)) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	reply, err := request(ctx)
+	if err != nil {
+		err = s.explain(err)
+	}
+	return reply, err
+}
 
 var errSecret = errors.New("upgradebot never reads Secrets")
 
@@ -75,6 +97,8 @@ func (s *Source) Read(ctx context.Context, q triage.Query) ([]json.RawMessage, e
 		return nil, errSecret
 	case q.Resource == triage.MachineConfigNodes.Resource:
 		return s.readAnyVersion(ctx, q)
+	case q.Resource == triage.Nodes.Resource && q.Summary && q.Name == "":
+		return listNodes(ctx, s, q, encodedNode)
 	}
 	return s.read(ctx, q)
 }
@@ -91,7 +115,7 @@ func (s *Source) read(ctx context.Context, q triage.Query) ([]json.RawMessage, e
 	if q.Summary && q.Resource != triage.Nodes.Resource {
 		accept = asMetadata
 	}
-	object, err := s.get(ctx, request{path: path, accept: accept})
+	object, err := s.get(ctx, s.request(path, accept))
 	if err != nil {
 		return nil, err
 	}
@@ -145,16 +169,16 @@ func (s *Source) Logs(ctx context.Context, q triage.LogQuery) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	query := url.Values{"container": {q.Container}, "limitBytes": {strconv.Itoa(logLimit)}}
+	request := s.request(path+"/log", asAnything).Param("container", q.Container).Param("limitBytes", strconv.Itoa(logLimit))
 	if q.Lines > 0 {
-		query.Set("tailLines", strconv.Itoa(q.Lines))
+		request.Param("tailLines", strconv.Itoa(q.Lines))
 	}
 	if q.Previous {
-		query.Set("previous", "true")
+		request.Param("previous", "true")
 	}
-	text, err := s.get(ctx, request{path: path + "/log", query: query, accept: asAnything})
+	text, err := s.get(ctx, request)
 	// This is how a kubelet says that the container has not run, or not run before.
-	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.code == http.StatusBadRequest {
+	if refusal, ok := errors.AsType[*refusal](err); ok && refusal.fromServer(http.StatusBadRequest) {
 		return "", triage.ErrAbsent
 	}
 	return string(text), err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"reflect"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -79,7 +80,15 @@ func TestANodeSummarySaysWhatTheWholeNodeDoes(t *testing.T) {
 	if len(summaries) != 8 || len(whole) != 8 {
 		t.Fatalf("got %d summaries and %d nodes, want 8", len(summaries), len(whole))
 	}
+	var decoded []*triage.Node
+	if err := live.NewCache(source).ReadInto(t.Context(), allNodes, &decoded); err != nil || len(decoded) != 8 {
+		t.Fatalf("got %d decoded summaries and %v", len(decoded), err)
+	}
 	for i, summary := range summaries {
+		var want triage.Node
+		if err := json.Unmarshal(summary, &want); err != nil || !reflect.DeepEqual(decoded[i], &want) {
+			t.Errorf("decoded it is %+v, and as JSON %+v (%v)", decoded[i], want, err)
+		}
 		if got, want := describe(summary), describe(whole[i]); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -1,0 +1,42 @@
+package live
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+
+	configv1 "github.com/openshift/api/config/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
+)
+
+// commonParts has room for the parts of about fifty releases.
+var commonParts = lru.New(8192)
+
+// shareCommonParts lets a fleet hold one copy of what is the same on all clusters of a release, which is most of
+// the memory that an object takes.
+func shareCommonParts(o metav1.Object) {
+	o.SetAnnotations(share(o.GetAnnotations()))
+	for i, entry := range o.GetManagedFields() {
+		o.GetManagedFields()[i].FieldsV1 = share(entry.FieldsV1)
+	}
+	switch o := o.(type) {
+	case *configv1.ClusterOperator:
+		o.Status.RelatedObjects = share(o.Status.RelatedObjects)
+	case *configv1.ClusterVersion:
+		o.Status.AvailableUpdates = share(o.Status.AvailableUpdates)
+	}
+}
+
+func share[T any](part T) T {
+	encoded, err := json.Marshal(part)
+	if err != nil {
+		return part
+	}
+	key := sha256.Sum256(encoded)
+	held, _ := commonParts.Get(key)
+	if same, ok := held.(T); ok {
+		return same
+	}
+	commonParts.Add(key, part)
+	return part
+}
