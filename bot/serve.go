@@ -104,7 +104,10 @@ func connectSlack(cfg config.Slack, log *slog.Logger) (*slack.Client, error) {
 func (b *bot) wire(books []*triage.Playbook) {
 	b.watcher = &watch.Watcher{
 		Store: b.store, Fleet: b.fleet, Playbooks: books, Offers: b.offers, Now: b.Now,
-		Connect: func(config *rest.Config) (watch.Source, error) { return live.New(config) },
+		Connect: func(config *rest.Config) (watch.Source, error) {
+			source, err := live.New(config)
+			return live.NewCache(source), err
+		},
 	}
 	b.monitor = health.NewMonitor(health.Vitals{
 		Store: b.store, Now: b.Now, Connected: b.slack.Connected, Leading: b.leading.Load,

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
 	"k8s.io/client-go/rest"
@@ -88,7 +89,15 @@ func (c clusterCheck) run(ctx context.Context) {
 
 // checkReach reports whether the server knows the credential, so that its rights can be asked.
 func (c clusterCheck) checkReach(ctx context.Context) bool {
-	version, err := readVersion(ctx, c.cluster.Read)
+	version, skew, err := readVersion(ctx, c.cluster.Read)
+	if skew.Abs() >= time.Minute {
+		side := "ahead of"
+		if skew < 0 {
+			side = "behind"
+		}
+		c.warn(fmt.Sprintf("its clock is %s %s this machine's, and ages follow the cluster's", triage.Age(skew.Abs().Round(time.Minute)), side),
+			"check the time service on its control plane, on any proxy before it, and here")
+	}
 	switch {
 	case errors.Is(err, triage.ErrAbsent):
 		c.fail(c.cluster.Read.Host+" has no ClusterVersion, so it is not OpenShift or OKD", "take it out of the config")
@@ -106,15 +115,16 @@ func (c clusterCheck) checkReach(ctx context.Context) bool {
 	return true
 }
 
-func readVersion(ctx context.Context, cfg *rest.Config) (version configv1.ClusterVersion, err error) {
+func readVersion(ctx context.Context, cfg *rest.Config) (version configv1.ClusterVersion, skew time.Duration, err error) {
 	source, err := live.New(cfg)
 	if err != nil {
-		return version, err
+		return version, 0, err
 	}
 	defer source.Close()
 	objects, err := source.Read(ctx, triage.Query{Resource: triage.ClusterVersions.Resource, Name: "version"})
 	if err != nil {
-		return version, err
+		return version, 0, err
 	}
-	return version, json.Unmarshal(objects[0], &version)
+	err = json.Unmarshal(objects[0], &version)
+	return version, source.Skew(), err
 }

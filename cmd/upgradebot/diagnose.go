@@ -89,7 +89,10 @@ func (f *diagnoseFlags) openCluster(s *subject) error {
 	}
 	// One look at a live cluster allocates a few tens of megabytes and exits, so collecting often only costs time.
 	debug.SetGCPercent(400)
-	s.source, s.options.Cluster, s.timeout, s.close = source, cmp.Or(name, config.Host), f.timeout, source.Close
+	s.source, s.options.Cluster, s.timeout, s.close = live.NewCache(source), cmp.Or(name, config.Host), f.timeout, source.Close
+	if f.now.at.IsZero() {
+		s.options.Clock = source
+	}
 	return nil
 }
 
@@ -103,7 +106,9 @@ func (s *subject) diagnose(ctx context.Context) (*triage.Diagnosis, error) {
 		reading, cancel = context.WithTimeout(ctx, s.timeout)
 		defer cancel()
 	}
-	return triage.Diagnose(reading, s.source, s.playbooks, s.options), ctx.Err()
+	d := triage.Diagnose(reading, s.source, s.playbooks, s.options)
+	s.options.Now, s.options.Clock = d.ObservedAt, nil // which a capture saves
+	return d, ctx.Err()
 }
 
 func (f *diagnoseFlags) diagnose(cmd *cobra.Command, paths []string) (*triage.Diagnosis, error) {

@@ -106,6 +106,7 @@ func (a approvalEvents) about(ctx context.Context, target triage.Target) ([]core
 	events := make([]corev1.Event, len(items))
 	for i, item := range items {
 		err = errors.Join(err, json.Unmarshal(item, &events[i]))
+		events[i].CreationTimestamp.Time = events[i].CreationTimestamp.Add(-source.Skew()) // to the bot's clock
 	}
 	a.byNamespace[namespace] = events
 	return events, err

@@ -25,6 +25,8 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/lab/kube"
+	"github.com/upgradebot/upgradebot/triage"
+	"github.com/upgradebot/upgradebot/triage/live"
 )
 
 // folder is where a test keeps its config and what that refers to.
@@ -229,8 +231,13 @@ func TestAnExecPluginThatHangsCostsOnlyTheDeadline(t *testing.T) {
 	f.save("k", kubeconfigOf(t, serverOf(s), api.AuthInfo{Exec: &api.ExecConfig{APIVersion: "client.authentication.k8s.io/v1beta1", Command: "./plugin"}}))
 	cfg := rest.CopyConfig(f.find("[{kubeconfig: k}]")[0].Read)
 	cfg.Timeout = 100 * time.Millisecond
-	if got := asker(t, cfg)(); !strings.Contains(got, "deadline exceeded") {
-		t.Errorf("got %s", got)
+	source, err := live.New(cfg)
+	must(t, err)
+	for range 2 {
+		d := triage.Diagnose(t.Context(), source, nil, triage.Options{Now: time.Now()})
+		if d.Verdict != triage.Unknown || !strings.Contains(d.BlindSpots[0].Why, "credential command does not return") {
+			t.Errorf("got %s with %v", d.Verdict, d.BlindSpots)
+		}
 	}
 }
 

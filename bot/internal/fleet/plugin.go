@@ -1,14 +1,20 @@
 package fleet
 
 import (
+	"context"
+	"errors"
 	"net/http"
+	"net/http/httptrace"
 	"sync"
+	"sync/atomic"
 
 	"k8s.io/client-go/rest"
 )
 
 // maxWaiting bounds the requests that a hung plugin can leave behind.
 const maxWaiting = 64
+
+var errPluginHangs = errors.New("the kubeconfig's credential command does not return; run it by hand to see why")
 
 // WithDeadlines makes requests end with their context even while an exec plugin
 // hangs. client-go waits on one for ever, and its cluster would go silent
@@ -18,14 +24,17 @@ func WithDeadlines(cfg *rest.Config) *rest.Config {
 		return cfg
 	}
 	return &rest.Config{Host: cfg.Host, Transport: impatient{
-		next:  sync.OnceValues(func() (http.RoundTripper, error) { return rest.TransportFor(cfg) }),
-		slots: make(chan struct{}, maxWaiting),
+		next:     sync.OnceValues(func() (http.RoundTripper, error) { return rest.TransportFor(cfg) }),
+		slots:    make(chan struct{}, maxWaiting),
+		inPlugin: new(atomic.Int32),
 	}}
 }
 
 type impatient struct {
 	next  func() (http.RoundTripper, error)
 	slots chan struct{}
+	// inPlugin counts the requests that have not yet come as far as the network.
+	inPlugin *atomic.Int32
 }
 
 func (t impatient) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -34,10 +43,13 @@ func (t impatient) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	ctx := request.Context()
+	if ctx.Err() != nil {
+		return nil, t.gaveUp(ctx)
+	}
 	select {
 	case t.slots <- struct{}{}:
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, t.gaveUp(ctx)
 	}
 	type answer struct {
 		response *http.Response
@@ -46,7 +58,10 @@ func (t impatient) RoundTrip(request *http.Request) (*http.Response, error) {
 	answers := make(chan answer)
 	go func() {
 		defer func() { <-t.slots }()
-		response, err := next.RoundTrip(request.Clone(ctx))
+		t.inPlugin.Add(1)
+		passed := sync.OnceFunc(func() { t.inPlugin.Add(-1) })
+		response, err := next.RoundTrip(request.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) { passed() }})))
+		passed()
 		select {
 		case answers <- answer{response, err}:
 		case <-ctx.Done():
@@ -59,6 +74,13 @@ func (t impatient) RoundTrip(request *http.Request) (*http.Response, error) {
 	case a := <-answers:
 		return a.response, a.err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, t.gaveUp(ctx)
 	}
+}
+
+func (t impatient) gaveUp(ctx context.Context) error {
+	if t.inPlugin.Load() > 0 {
+		return errPluginHangs
+	}
+	return ctx.Err()
 }

@@ -1,12 +1,9 @@
 package watch
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
@@ -248,33 +245,4 @@ func TestAnOvertakenPollIsDropped(t *testing.T) {
 	r.now = noon.Add(-10 * time.Second)
 	r.pollFor(1, dark)
 	r.expectIncidents()
-}
-
-type deaf struct {
-	Source
-	release chan struct{}
-}
-
-func (d deaf) Read(context.Context, triage.Query) ([]json.RawMessage, error) {
-	<-d.release
-	return nil, nil
-}
-
-func TestAReadThatIgnoresItsDeadlineIsLeftBehind(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		release := make(chan struct{})
-		source := &punctual{Source: deaf{release: release}}
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		for _, ctx := range []context.Context{ctx, t.Context()} {
-			if _, err := source.Read(ctx, triage.Query{}); !errors.Is(err, errWedged) {
-				t.Errorf("got %v", err)
-			}
-		}
-		close(release)
-		synctest.Wait()
-		if _, err := source.Read(t.Context(), triage.Query{}); err != nil {
-			t.Errorf("once it returns, a read gives %v", err)
-		}
-	})
 }

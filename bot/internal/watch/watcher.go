@@ -88,7 +88,10 @@ func (w *Watcher) goesDeep(last store.Cluster) bool {
 
 // Diagnose is a deep poll for somebody who asks. Those who ask together share one.
 func (w *Watcher) Diagnose(ctx context.Context, name string) (*triage.Diagnosis, error) {
-	result, err, _ := w.asked.Do(name, func() (any, error) { return w.observe(ctx, name, true) })
+	result, err, _ := w.asked.Do(name, func() (any, error) {
+		w.forget(name)
+		return w.observe(ctx, name, true)
+	})
 	return result.(recorded).diagnosis, err
 }
 
@@ -98,6 +101,7 @@ func (w *Watcher) Check(ctx context.Context, name, to string) (*triage.Diagnosis
 	if err != nil {
 		return nil, err
 	}
+	w.forget(name)
 	return w.look(ctx, cluster, triage.Options{Now: w.Now(), Deep: true, Target: to, Checklist: playbooks.Checklist()}), ctx.Err()
 }
 
@@ -132,12 +136,15 @@ func (w *Watcher) look(ctx context.Context, cluster fleet.Cluster, options triag
 	options.Cluster, options.Patience, options.HideLogs = cluster.Name, cluster.Patience, w.Fleet.Config().Slack.HideLogs
 	source, err := w.source(cluster)
 	if err == nil {
+		options.Clock, _ = source.(triage.Clock)
 		d := triage.Diagnose(ctx, source, w.Playbooks, options)
+		toBotClock(d, options.Now)
 		if cluster.ID == "" || d.ClusterID == "" || d.ClusterID == cluster.ID {
 			return d
 		}
 		err = fmt.Errorf("this is cluster %s, and the config expects %s; check %s", d.ClusterID, cluster.ID, cluster.Origin)
 	}
+	options.Clock = nil
 	return triage.Diagnose(ctx, unreadable{err}, nil, options)
 }
 
@@ -150,7 +157,7 @@ func (w *Watcher) source(cluster fleet.Cluster) (triage.Source, error) {
 	defer w.mu.Unlock()
 	old, known := w.connections[cluster.Name]
 	if known && old.fingerprint == cluster.Fingerprint {
-		return old, nil
+		return old.Source, nil
 	}
 	source, err := w.Connect(cluster.Read)
 	if err != nil {
@@ -162,8 +169,17 @@ func (w *Watcher) source(cluster fleet.Cluster) (triage.Source, error) {
 	if w.connections == nil {
 		w.connections = map[string]connection{}
 	}
-	w.connections[cluster.Name] = connection{&punctual{Source: source}, cluster.Fingerprint}
-	return w.connections[cluster.Name], nil
+	w.connections[cluster.Name] = connection{source, cluster.Fingerprint}
+	return source, nil
+}
+
+// forget has a cluster read afresh, for a person who asks and for the check before a fix.
+func (w *Watcher) forget(name string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if cache, ok := w.connections[name].Source.(interface{ Forget() }); ok {
+		cache.Forget()
+	}
 }
 
 // Disconnect closes the connections to the clusters that keep does not want.
