@@ -18,7 +18,7 @@ features:
     # To rename the command, change it here and in the config's slack.command.
     - command: /upgrade
       description: The state of your clusters' upgrades
-      usage_hint: status | why CLUSTER | check CLUSTER | help
+      usage_hint: status | why CLUSTER | check CLUSTERS [VERSION] | help
       should_escape: false
 oauth_config:
   scopes:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,7 @@ func (r *request) page(ctx context.Context, text string, index int) (chat.Messag
 	}
 	var share []chat.Button
 	if !v.changes {
-		share = append(share, shareButton(l))
+		share = append(share, shareButton(l, doc))
 	}
 	return paged(doc, chat.InMessage, index, actionPage, " "+l.String(), share...), nil
 }
@@ -71,8 +72,11 @@ func paged(doc *view.Document, room chat.Room, index int, action, suffix string,
 	return all[index].With(controls(index, len(all)))
 }
 
-func shareButton(l line) chat.Button {
+func shareButton(l line, doc *view.Document) chat.Button {
 	button := chat.Button{Action: actionShare, Label: "Share", Value: l.String()}
+	if doc.HasAttachment() {
+		button.Label = "Share with a Markdown file"
+	}
 	if l.verb == "report" {
 		button.Label = "Share as a file"
 		button.Confirm = &chat.Confirm{Title: "Share the report?", Text: "Everybody in this channel will be able to read it, evidence included.", Yes: "Share"}
@@ -120,7 +124,15 @@ func (h *Handler) share(ctx context.Context, c chat.Click) error {
 		return err
 	}
 	h.logFailure(h.Slack.DeleteOriginal(ctx, c))
+	if doc.HasAttachment() && h.cannotUpload(ctx) {
+		return mistake("I shared the summary, but not the file: the app lacks the scope files:write. In a terminal, upgradebot check --config FILE -o markdown writes the same file.")
+	}
 	return nil
+}
+
+func (h *Handler) cannotUpload(ctx context.Context) bool {
+	self, err := h.Slack.Identity(ctx)
+	return err == nil && !slices.Contains(self.Scopes, "files:write")
 }
 
 // publishHome shows what every channel may see: the Home tab belongs to none.

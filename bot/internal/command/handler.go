@@ -13,6 +13,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/approval"
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
+	"github.com/upgradebot/upgradebot/bot/internal/fleetcheck"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -39,6 +40,7 @@ type Slack interface {
 	chat.Responder
 	User(ctx context.Context, id string) (chat.Person, error)
 	Channel(ctx context.Context, id string) (chat.ChannelInfo, error)
+	Identity(ctx context.Context) (chat.Identity, error)
 }
 
 // Handler is a chat.Handler. Every field must be set.
@@ -46,6 +48,7 @@ type Handler struct {
 	Store   *store.Store
 	Config  func() *config.Config
 	Actions Actions
+	Checks  *fleetcheck.Checker
 	Fixes   Offerer
 	Slack   Slack
 	Now     func() time.Time

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upgradebot/upgradebot/bot/config"
+	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -36,6 +37,25 @@ type Cluster struct {
 	FixErr error
 	// Fingerprint changes when anything above does, so that clients are built anew. A token file's content is not part of it.
 	Fingerprint string
+
+	// kubeconfig and context are where the entry found it, if in a file.
+	kubeconfig, context string
+	// unlisted marks what stands in for all the clusters of an entry that could not be listed.
+	unlisted bool
+}
+
+// MayMatch reports whether a selector picks the cluster or, of an entry that could not be listed, might pick one of its clusters.
+func (c Cluster) MayMatch(selector config.Selector) bool {
+	return c.unlisted || selector.Matches(c.Name, c.Labels)
+}
+
+// Flags make an oc command on this machine reach the cluster. With no kubeconfig, the context is taken to have the cluster's name.
+func (c Cluster) Flags() oc.Flags {
+	flags := oc.Context(cmp.Or(c.context, c.Name))
+	if c.kubeconfig != "" {
+		flags = append(flags, "--kubeconfig", c.kubeconfig)
+	}
+	return flags
 }
 
 // found is a cluster as its entry yields it, before any client config is built.
@@ -44,10 +64,14 @@ type found struct {
 	labels map[string]string // its own, beneath the entry's
 	read   access
 	fix    *access
+
+	kubeconfig, context string
+	unlisted            bool
 }
 
 func (f found) cluster(source config.ClusterSource) Cluster {
 	c := Cluster{Name: f.name, Labels: map[string]string{}, Patience: source.Patience, ID: source.ID, Origin: f.read.origin}
+	c.kubeconfig, c.context, c.unlisted = f.kubeconfig, f.context, f.unlisted
 	maps.Copy(c.Labels, f.labels)
 	maps.Copy(c.Labels, source.Labels)
 	c.Read, c.Err = f.read.restConfig()

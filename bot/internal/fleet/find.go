@@ -42,7 +42,7 @@ func (f *finder) find(ctx context.Context, cfg *config.Config) ([]Cluster, error
 			var ok bool
 			if l, ok = f.last[identity(source)]; !ok {
 				entry := fmt.Sprintf("entry-%d", i+1)
-				discovered = append(discovered, found{name: entry, read: access{origin: fmt.Sprintf("entry %d of clusters", i+1), err: listings[i].err}}.cluster(source))
+				discovered = append(discovered, found{name: entry, unlisted: true, read: access{origin: fmt.Sprintf("entry %d of clusters", i+1), err: listings[i].err}}.cluster(source))
 				continue
 			}
 		}
@@ -140,7 +140,7 @@ func (f *finder) one(source config.ClusterSource, path, contextName string) foun
 	default:
 		k := f.shelf.open(path)
 		contextName = k.contextOr(contextName)
-		one.read = k.access(contextName)
+		one.read, one.kubeconfig, one.context = k.access(contextName), path, contextName
 		if k.err == nil {
 			one.name = cmp.Or(one.name, k.clusterName(contextName))
 		}

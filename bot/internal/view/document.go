@@ -15,6 +15,8 @@ type Document struct {
 	footer chat.Line
 	// file, if set, is what a channel gets in place of the rows.
 	file *chat.File
+	// attachment, if set, makes a file that a channel gets beside the rows.
+	attachment func() *chat.File
 }
 
 // A row stays on one page. It is some blocks, or one item of the list under a heading.
@@ -106,6 +108,9 @@ func (d *Document) Outgoing(key, channel string, priority store.Priority, note .
 	}
 	if file != nil {
 		posts = append(posts, store.Outgoing{Key: key + "/file", Parent: key, File: file, Priority: priority})
+	}
+	if d.attachment != nil {
+		posts = append(posts, store.Outgoing{Key: key + "/attachment", Parent: key, File: d.attachment(), Priority: priority})
 	}
 	return posts
 }
