@@ -72,6 +72,7 @@ func reportHolds(c *triage.Cluster, group []eviction.Hold) triage.Finding {
 	case lead.Sort == "unknown":
 		f.Summary = fmt.Sprintf("%s cannot be drained: %s.", triage.Count(len(nodes), "node"), sentence.List(lists.Map(nodes, triage.Ref.Path)))
 	case len(subjects) > 1:
+		f.ByObject = lists.Map(group, eviction.Hold.Problem)
 		f.Summary = fmt.Sprintf("%s hold the drain of %s. Each %s.", sentence.Naming(lead.Subject.Kind, subjects), where, lead.Why)
 	default:
 		f.Summary = fmt.Sprintf("%s holds the drain of %s. It %s.", sentence.Naming(lead.Subject.Kind, subjects), where, lead.Why)

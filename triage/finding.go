@@ -20,6 +20,8 @@ type Finding struct {
 	Subject Ref `json:"subject"`
 	// AlsoAffects holds the other objects that have the same fault.
 	AlsoAffects []Ref `json:"alsoAffects"`
+	// ByObject may word the fault for each of several objects, whose owners and GitOps applications differ.
+	ByObject []Problem `json:"-"`
 	// Summary states the cause in a sentence or two. Under [Options.HideLogs], neither it nor Details quotes a log.
 	Summary string `json:"summary"`
 	// Details are further sentences, the most useful first.
