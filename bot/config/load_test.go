@@ -169,17 +169,20 @@ func TestHoweverItWasSavedItLoadsTheSame(t *testing.T) {
 		return text
 	}
 	for name, text := range map[string]string{
-		"BOM and CRLF":       encode(unicode.UTF8BOM),
-		"UTF-16LE":           encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-		"UTF-16BE":           encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-		"UTF-16 without BOM": encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-		"UTF-32":             encode(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
-		"Windows-1252":       encode(charmap.Windows1252),
-		"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
-		"no-break spaces":    strings.ReplaceAll(clean, " ", "\u00a0"),
-		"curly quotes":       strings.Replace(clean, `"@every 2m"`, "“@every 2m”", 1),
-		"capitals":           clean + "incidents: {minSeverity: WARNING}",
-		"markers":            "---\n" + clean + "---\n\x1a",
+		"BOM and CRLF":             encode(unicode.UTF8BOM),
+		"UTF-16LE":                 encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
+		"UTF-16BE":                 encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
+		"UTF-16 without BOM":       encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
+		"UTF-32":                   encode(utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)),
+		"UTF-16BE without BOM":     encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
+		"UTF-32BE":                 encode(utf32.UTF32(utf32.BigEndian, utf32.UseBOM)),
+		"UTF-8 after a long start": strings.Repeat("# plain\n", 1000) + clean,
+		"Windows-1252":             encode(charmap.Windows1252),
+		"CR":                       strings.ReplaceAll(clean, "\n", "\r"),
+		"no-break spaces":          strings.ReplaceAll(clean, " ", "\u00a0"),
+		"curly quotes":             strings.Replace(clean, `"@every 2m"`, "“@every 2m”", 1),
+		"capitals":                 clean + "incidents: {minSeverity: WARNING}",
+		"markers":                  "---\n" + clean + "---\n\x1a",
 	} {
 		if got, err := Parse([]byte(text), "config.yaml"); err != nil || !reflect.DeepEqual(got, parse(t, clean)) {
 			t.Errorf("%s: %+v, %v", name, got, err)

@@ -74,11 +74,14 @@ func TestHoweverItWasSavedItRunsTheSame(t *testing.T) {
 	want := diagnose(t, example, shortOfRouters())
 	crlf := strings.ReplaceAll(example, "\n", "\r\n")
 	for name, text := range map[string]string{
-		"BOM and CRLF": "\ufeff" + crlf,
-		"UTF-16":       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)),
-		"Windows-1252": "# caf\xe9\n" + example,
-		"markers":      "---\n" + example + "---\n",
-		"web page":     strings.ReplaceAll(example, "  ", "\u00a0 "),
+		"BOM and CRLF":       "\ufeff" + crlf,
+		"UTF-16":             must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)),
+		"UTF-16BE":           must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(crlf)),
+		"UTF-16 with no BOM": must(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(crlf)),
+		"CR":                 strings.ReplaceAll(example, "\n", "\r"),
+		"Windows-1252":       "# caf\xe9\n" + example,
+		"markers":            "---\n" + example + "---\n",
+		"web page":           strings.ReplaceAll(example, "  ", "\u00a0 "),
 	} {
 		if got := diagnose(t, text, shortOfRouters()); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v", name, got)
