@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/upgradebot/upgradebot/internal/text"
 )
 
 // maxProblems keeps the error about a file that is no config at all on one screen.
@@ -33,7 +35,7 @@ func Parse(data []byte, path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := parseYAML(plainText(data))
+	root, err := parseYAML(plainSpaces(text.Decode(data)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

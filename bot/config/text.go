@@ -1,17 +1,10 @@
 package config
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"os"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"github.com/upgradebot/upgradebot/internal/text"
 )
 
 // maxFileSize has room for a kubeconfig of a thousand clusters with their certificates.
@@ -20,19 +13,8 @@ const maxFileSize = 32 << 20
 // ReadText reads a file that a person saved, in whichever encoding and with
 // whichever line ends their editor or shell chose, as plain UTF-8.
 func ReadText(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxFileSize>>20)
-	}
-	return plainText(data), nil
+	data, err := text.ReadFile(path, maxFileSize)
+	return plainSpaces(data), err
 }
 
 // ReadSecret reads a file that holds one token or URL. Its errors never quote the content.
@@ -51,32 +33,7 @@ func ReadSecret(path string) (string, error) {
 	}
 }
 
-// invisibles are what editors, and pasting from a web page or a chat, leave behind.
-var invisibles = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\u200b", "", "\u00a0", " ", "\u202f", " ")
+// oddSpaces are what pasting from a web page or a chat leaves behind.
+var oddSpaces = strings.NewReplacer("\u200b", "", "\u00a0", " ", "\u202f", " ")
 
-func plainText(data []byte) []byte {
-	if decoded, err := encodingOf(data).NewDecoder().Bytes(data); err == nil {
-		data = decoded
-	}
-	return []byte(invisibles.Replace(strings.TrimRight(string(data), "\x00\x1a")))
-}
-
-// encodingOf goes by the byte order mark, or else by the zero bytes around a
-// first character that is ASCII.
-func encodingOf(data []byte) encoding.Encoding {
-	starts := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
-	switch {
-	case starts("\xff\xfe\x00\x00"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case starts("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case starts("\xff\xfe"), len(data) > 1 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case starts("\xfe\xff"), starts("\x00"):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case !utf8.Valid(data):
-		return charmap.Windows1252
-	default:
-		return encoding.Nop
-	}
-}
+func plainSpaces(data []byte) []byte { return []byte(oddSpaces.Replace(string(data))) }

@@ -11,13 +11,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
 
+	"github.com/upgradebot/upgradebot/internal/text"
 	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -84,12 +81,14 @@ func (l *loader) fail(line int, format string, args ...any) {
 
 func (l *loader) loadFile(name string) {
 	l.file = name
-	text, err := readText(name)
+	data, err := text.ReadFile(name, largestFile)
 	if err != nil {
 		l.problems = append(l.problems, err)
 		return
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	// Text copied from a web page is indented with no-break spaces.
+	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" "))
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	for len(l.loaded) <= mostPlaybooks {
 		var s *spec
@@ -127,30 +126,4 @@ func (l *loader) failYAML(err error) {
 		cause = strings.Replace(cause, "found character that cannot start any token", "YAML takes no tab, backtick or @ here: indent with spaces, and quote text", 1)
 		l.fail(line, "%s", cause)
 	}
-}
-
-// readText returns a file as UTF-8, however an editor saved it.
-func readText(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	text, err := io.ReadAll(io.LimitReader(file, largestFile+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > largestFile {
-		return nil, fmt.Errorf("%s: over the limit of %d MiB", name, largestFile>>20)
-	}
-	unmarked := unicode.UTF8
-	switch {
-	case len(text) > 1 && text[1] == 0:
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case !utf8.Valid(text):
-		unmarked = charmap.Windows1252
-	}
-	text, _, err = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), text)
-	// Text copied from a web page is indented with no-break spaces.
-	return bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")), err
 }

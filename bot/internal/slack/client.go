@@ -19,10 +19,9 @@ import (
 
 	"github.com/gorilla/websocket"
 	slackgo "github.com/slack-go/slack"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
+	"github.com/upgradebot/upgradebot/internal/text"
 )
 
 // Options say how to reach Slack.
@@ -117,14 +116,10 @@ func tlsConfig(caFile string) (*tls.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the CA file for Slack: %w", err)
 	}
-	// Windows editors save text with a byte-order mark, or as UTF-16.
-	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), pem); err == nil {
-		pem = text
-	}
 	if config.RootCAs, err = x509.SystemCertPool(); err != nil {
 		config.RootCAs = x509.NewCertPool()
 	}
-	if !config.RootCAs.AppendCertsFromPEM(pem) {
+	if !config.RootCAs.AppendCertsFromPEM(text.Decode(pem)) {
 		return nil, fmt.Errorf("the CA file for Slack, %s, holds no PEM certificate", caFile)
 	}
 	return config, nil

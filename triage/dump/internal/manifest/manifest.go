@@ -57,7 +57,7 @@ type Contents struct {
 func Parse(data []byte) (Contents, error) {
 	var c Contents
 	var first error
-	for doc := range documents(toUTF8(data)) {
+	for doc := range documents(Text(data)) {
 		if doc.isJSON {
 			first = cmp.Or(first, c.addJSON(doc.text, doc.line))
 		} else {
