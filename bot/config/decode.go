@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -15,13 +17,12 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// decoder fills a Config from YAML nodes. yaml.v3's own decoding has no
-// defaults inside lists, no line for a bad value and no suggestion for a typo.
+// decoder checks a file, and rewrites it as the YAML that yaml.v3 decodes into a Config: with defaults filled in,
+// one item as a list, and 7d as 168h.
 type decoder struct {
 	dir      string         // relative paths start here
 	lines    map[string]int // where each key was given, by its path: "digests[0].channel"
 	problems []problem
-	visited  int
 }
 
 type problem struct {
@@ -29,10 +30,8 @@ type problem struct {
 	text string
 }
 
-// maxValues stops aliases that multiply each other, or contain themselves.
-const maxValues = 500_000
-
 var (
+	configType   = reflect.TypeFor[Config]()
 	durationType = reflect.TypeFor[time.Duration]()
 	textType     = reflect.TypeFor[encoding.TextUnmarshaler]()
 )
@@ -60,87 +59,66 @@ func (d *decoder) failAt(line int, path, format string, args ...any) {
 
 func (d *decoder) given(path string) bool { return d.lines[path] != 0 }
 
-func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string, k key) {
-	if d.visited++; d.visited > maxValues {
-		return
-	}
-	node = unalias(node)
-	switch {
-	case into.Kind() == reflect.Pointer:
-		into.Set(reflect.New(into.Type().Elem()))
-		d.setDefaults(into.Elem())
-		d.decode(node, into.Elem(), path, k)
-	case isSection(into.Type()):
-		d.decodeSection(node, into, path)
-	case into.Kind() == reflect.Slice:
-		d.decodeList(node, into, path, k)
-	case into.Kind() == reflect.Map:
-		d.decodeLabels(node, into, path)
+func (d *decoder) rewrite(node *yaml.Node, t reflect.Type, path string, k key) *yaml.Node {
+	switch node = unalias(node); {
+	case t.Kind() == reflect.Pointer:
+		return d.rewrite(node, t.Elem(), path, k)
+	case isSection(t):
+		return d.section(node, t, path, k)
+	case t.Kind() == reflect.Slice:
+		return d.list(node, t, path, k)
+	case t.Kind() == reflect.Map:
+		return d.labels(node, path)
 	case node.Kind != yaml.ScalarNode:
 		d.failAt(node.Line, path, "expected a single value, not %s", shapeOf(node))
-	default:
-		if err := d.decodeScalar(strings.TrimSpace(node.Value), into, k); err != nil {
-			d.failAt(node.Line, path, "%v", err)
-		}
+		return nil
 	}
+	plain, err := d.value(trimCurlyQuotes(strings.TrimSpace(node.Value)), t, k)
+	if err != nil {
+		d.failAt(node.Line, path, "%v", err)
+	}
+	return plain
 }
 
-func (d *decoder) setDefaults(section reflect.Value) {
-	if !isSection(section.Type()) {
-		return
-	}
-	for _, k := range keysOf(section.Type()) {
-		field := section.FieldByIndex(k.field.Index)
-		d.setDefaults(field)
-		if k.preset != "" {
-			presets := decoder{dir: d.dir, lines: map[string]int{}}
-			presets.decode(k.presetNode(), field, k.name, k)
-			d.problems = append(d.problems, presets.problems...)
-		}
-	}
-}
-
-func (k key) presetNode() *yaml.Node {
-	var document yaml.Node
-	if isSection(k.field.Type) && yaml.Unmarshal([]byte(k.preset), &document) == nil {
-		return document.Content[0]
-	}
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: k.preset}
-}
-
-func (d *decoder) decodeSection(node *yaml.Node, into reflect.Value, path string) {
-	keys := keysOf(into.Type())
-	if node.Kind != yaml.MappingNode {
-		d.failAt(node.Line, path, "expected keys such as %q, not %s", keys[0].name+":", shapeOf(node))
-		return
-	}
-	before := len(d.problems)
-	for _, entry := range d.entries(node, path) {
-		i := slices.IndexFunc(keys, func(k key) bool { return k.name == entry.name })
-		if i < 0 {
-			d.failAt(entry.line, path, "unknown key %q; %s", entry.name, adviseOnKey(entry.name, keys))
-			continue
-		}
-		if isBlank(entry.value) {
-			d.checkBlank(entry, join(path, entry.name), keys[i])
-			continue
-		}
-		d.lines[join(path, entry.name)] = entry.line
-		d.decode(entry.value, into.FieldByIndex(keys[i].field.Index), join(path, entry.name), keys[i])
-	}
-	if len(d.problems) > before {
-		return // a key that seems missing is likely the mistyped one
-	}
+func (d *decoder) section(node *yaml.Node, t reflect.Type, path string, own key) *yaml.Node {
+	keys, before := keysOf(t), len(d.problems)
+	var presets map[string]string // a section's own default gives those of its keys
+	_ = yaml.Unmarshal([]byte(own.preset), &presets)
+	given := d.entries(node, path, fmt.Sprintf("keys such as %q", keys[0].name+":"))
+	plain := &yaml.Node{Kind: yaml.MappingNode}
 	for _, k := range keys {
-		if k.required && !d.given(join(path, k.name)) {
+		e, found := given[k.name]
+		delete(given, k.name)
+		switch preset := cmp.Or(presets[k.name], k.preset); {
+		case found && !isBlank(e.value):
+			d.lines[join(path, k.name)] = e.line
+		case found && d.refuseBlank(e, join(path, k.name), k):
+			continue
+		case isSection(k.field.Type):
+			e.value = &yaml.Node{Kind: yaml.MappingNode}
+		case preset != "":
+			e.value = scalar(preset)
+		default:
+			continue
+		}
+		plain.Content = append(plain.Content, scalar(k.yamlName()), d.rewrite(e.value, k.field.Type, join(path, k.name), k))
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		d.failAt(given[name].line, path, "unknown key %q; %s", name, adviseOnKey(name, keys))
+	}
+	// A key that seems missing beside another problem is likely the mistyped one.
+	sound := len(d.problems) == before && d.given(path)
+	for _, k := range keys {
+		if sound && k.required && !d.given(join(path, k.name)) {
 			d.failAt(node.Line, path, "the key %q is missing", k.name)
 		}
 	}
+	return plain
 }
 
-// checkBlank lets a key with no value stand for its default, except where that
+// refuseBlank lets a key with no value stand for its default, except where that
 // would widen a filter or hide a value that YAML took for something else.
-func (d *decoder) checkBlank(e entry, path string, k key) {
+func (d *decoder) refuseBlank(e entry, path string, k key) bool {
 	switch {
 	case strings.HasPrefix(e.value.Tag, "!") && e.value.ShortTag() != "!!null" && e.value.ShortTag() != "!!str":
 		d.failAt(e.line, path, "put %s in quotes", e.value.Tag)
@@ -148,10 +126,13 @@ func (d *decoder) checkBlank(e entry, path string, k key) {
 		d.failAt(e.line, path, "is empty (# starts a comment); %s", channelAdvice)
 	case k.required, k.field.Type == reflect.TypeFor[Selector](), k.kind == "person" && strings.Contains(path, ".rules["):
 		d.failAt(e.line, path, "is empty")
+	default:
+		return false
 	}
+	return true
 }
 
-func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, path string, k key) {
+func (d *decoder) list(node *yaml.Node, t reflect.Type, path string, k key) *yaml.Node {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{node} // one item needs no brackets
@@ -159,69 +140,58 @@ func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, path string, k
 	if len(items) == 0 && k.required {
 		d.failAt(node.Line, path, "is empty")
 	}
-	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
+	plain := &yaml.Node{Kind: yaml.SequenceNode}
 	for i, item := range items {
 		itemPath := fmt.Sprintf("%s[%d]", path, i)
 		d.lines[itemPath] = item.Line
-		if slip := selectorSlip(items[:i+1]); slip != "" && into.Type() == reflect.TypeFor[Selector]() {
+		if slip := selectorSlip(items[:i+1]); slip != "" && t == reflect.TypeFor[Selector]() {
 			d.failAt(item.Line, path, "%s", slip)
 			continue
 		}
-		d.setDefaults(into.Index(i))
-		d.decode(item, into.Index(i), itemPath, k)
+		plain.Content = append(plain.Content, d.rewrite(item, t.Elem(), itemPath, k))
 	}
+	return plain
 }
 
-func (d *decoder) decodeLabels(node *yaml.Node, into reflect.Value, path string) {
-	if node.Kind != yaml.MappingNode {
-		d.failAt(node.Line, path, "expected labels such as {env: prod}, not %s", shapeOf(node))
-		return
-	}
-	labels := map[string]string{}
-	for _, entry := range d.entries(node, path) {
-		if entry.value.Kind != yaml.ScalarNode || strings.ContainsAny(entry.name, "=, ") {
-			d.failAt(entry.line, path, "write each label like env: prod")
+func (d *decoder) labels(node *yaml.Node, path string) *yaml.Node {
+	plain := &yaml.Node{Kind: yaml.MappingNode}
+	for name, e := range d.entries(node, path, "labels such as {env: prod}") {
+		if e.value.Kind != yaml.ScalarNode || strings.ContainsAny(name, "=, ") {
+			d.failAt(e.line, path, "write each label like env: prod")
 		}
-		labels[entry.name] = strings.TrimSpace(entry.value.Value)
+		plain.Content = append(plain.Content, scalar(name), scalar(strings.TrimSpace(e.value.Value)))
 	}
-	into.Set(reflect.ValueOf(labels))
+	return plain
 }
 
-func (d *decoder) decodeScalar(text string, into reflect.Value, k key) error {
-	text = trimCurlyQuotes(text)
-	if parser, ok := into.Addr().Interface().(encoding.TextUnmarshaler); ok {
-		return parser.UnmarshalText([]byte(text))
+func (d *decoder) value(text string, t reflect.Type, k key) (*yaml.Node, error) {
+	if parser, ok := reflect.New(t).Interface().(encoding.TextUnmarshaler); ok {
+		return scalar(text), parser.UnmarshalText([]byte(text)) // yaml.v3 would not say where it fails
 	}
 	switch {
-	case into.Type() == durationType:
+	case t == durationType:
 		duration, err := ParseDuration(text)
 		if err == nil && duration == 0 && k.minimum > 0 {
-			return errors.New("must be longer than 0")
+			err = errors.New("must be longer than 0")
 		}
-		into.SetInt(int64(duration))
-		return err
-	case into.Kind() == reflect.Int:
+		return scalar(duration.String()), err
+	case t.Kind() == reflect.Int:
 		number, err := strconv.Atoi(text)
 		if err != nil || number < k.minimum {
-			return fmt.Errorf("%q is not a whole number of %d or more", text, k.minimum)
+			return nil, fmt.Errorf("%q is not a whole number of %d or more", text, k.minimum)
 		}
-		into.SetInt(int64(number))
-	case into.Kind() == reflect.Bool:
-		text = strings.ToLower(text)
-		into.SetBool(text == "true" || text == "yes" || text == "on")
-		if !into.Bool() && text != "false" && text != "no" && text != "off" {
-			return fmt.Errorf("%q is neither true nor false", text)
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(number)}, nil
+	case t.Kind() == reflect.Bool:
+		if text = strings.ToLower(text); !slices.Contains([]string{"true", "false", "yes", "no", "on", "off"}, text) {
+			return nil, fmt.Errorf("%q is neither true nor false", text)
 		}
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: text}, nil
 	case k.kind == "path":
-		into.SetString(d.absolute(text))
-	default:
-		if enumOf(k.kind) != nil {
-			text = strings.ToLower(text)
-		}
-		into.SetString(text)
-		return checkFormat(k.kind, text)
+		text = d.absolute(text)
+	case enumOf(k.kind) != nil:
+		text = strings.ToLower(text)
 	}
-	return nil
+	return scalar(text), checkFormat(k.kind, text)
 }
 
 // trimCurlyQuotes takes off the quotes that a word processor put in place of straight ones.

@@ -2,19 +2,19 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
-	"go/ast"
-	"go/parser"
 	"go/token"
 	"os"
-	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/invopop/jsonschema"
+	validator "github.com/santhosh-tekuri/jsonschema/v6"
 	sigsyaml "sigs.k8s.io/yaml"
 
 	"github.com/upgradebot/upgradebot/triage"
@@ -29,9 +29,9 @@ const (
 )
 
 func TestTheSchemaAndTheReferenceAreNotStale(t *testing.T) {
-	docs := fieldDocs(t)
-	root := docs.schemaOf(reflect.TypeFor[Config](), key{})
-	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", "upgradebot config"
+	root := reflector(t).ReflectFromType(configType)
+	addTags(configType, root)
+	root.Version, root.Title, root.Description = "http://json-schema.org/draft-07/schema#", "upgradebot config", ""
 	encoded, err := json.MarshalIndent(root, "", "  ")
 	if err != nil {
 		t.Fatal(err)
@@ -43,7 +43,7 @@ func TestTheSchemaAndTheReferenceAreNotStale(t *testing.T) {
 	prose, _, _ := strings.Cut(string(reference), tablesMark)
 	for path, want := range map[string]string{
 		schemaPath:    string(encoded) + "\n",
-		referencePath: prose + tablesMark + docs.tables(reflect.TypeFor[Config](), "", map[reflect.Type]bool{}),
+		referencePath: prose + tablesMark + tables(configType, root, "", map[reflect.Type]bool{}),
 	} {
 		if *update {
 			save(t, ".", path, want)
@@ -55,7 +55,7 @@ func TestTheSchemaAndTheReferenceAreNotStale(t *testing.T) {
 }
 
 func TestTheSchemaAgreesWithTheLoader(t *testing.T) {
-	compiled, err := jsonschema.NewCompiler().Compile(schemaPath)
+	compiled, err := validator.NewCompiler().Compile(schemaPath)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func TestTheSchemaAgreesWithTheLoader(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		value, err := jsonschema.UnmarshalJSON(bytes.NewReader(asJSON))
+		value, err := validator.UnmarshalJSON(bytes.NewReader(asJSON))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -79,31 +79,37 @@ func TestTheSchemaAgreesWithTheLoader(t *testing.T) {
 	}
 }
 
-// comments holds the comment of each struct field, by "Type.Field".
-type comments map[string]string
-
-func fieldDocs(t *testing.T) comments {
-	files, _ := filepath.Glob("*.go")
-	docs := comments{}
-	for _, name := range append(files, "../../triage/patience.go") {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
-		if err != nil {
+// reflector describes the structs' shapes, and reads their comments.
+func reflector(t *testing.T) *jsonschema.Reflector {
+	r := &jsonschema.Reflector{
+		FieldNameTag: "yaml", KeyNamer: keyName, Anonymous: true, DoNotReference: true, RequiredFromJSONSchemaTags: true,
+		Mapper: func(t reflect.Type) *jsonschema.Schema {
+			switch {
+			case t == durationType:
+				return &jsonschema.Schema{Extras: map[string]any{"type": []string{"string", "integer"}}, Pattern: `^(0|([0-9.]+ ?(ms|[smhdw]) ?)+)$`, Minimum: "0", Maximum: "0"}
+			case reflect.PointerTo(t).Implements(textType):
+				return &jsonschema.Schema{Type: "string"}
+			case t.Kind() == reflect.Map: // a label's value may look like a number
+				return &jsonschema.Schema{Type: "object"}
+			}
+			return nil
+		},
+	}
+	for _, folder := range []string{".", "../../triage"} {
+		if err := r.AddGoComments(configType.PkgPath(), folder); err != nil {
 			t.Fatal(err)
 		}
-		var typeName string
-		for node := range ast.Preorder(file) {
-			if spec, ok := node.(*ast.TypeSpec); ok {
-				typeName = spec.Name.Name
-			} else if field, ok := node.(*ast.Field); ok && field.Doc != nil && len(field.Names) == 1 {
-				text := strings.Join(strings.Fields(field.Doc.Text()), " ")
-				docs[typeName+"."+field.Names[0].Name] = strings.Replace(text, field.Names[0].Name+" covers", "For", 1)
-			}
-		}
 	}
-	return docs
+	return r
 }
 
-func (c comments) of(section reflect.Type, k key) string { return c[section.Name()+"."+k.field.Name] }
+// keyName leaves a yaml tag as it is, and names a field that has none.
+func keyName(name string) string {
+	if token.IsExported(name) {
+		return lowerCamel(name)
+	}
+	return name
+}
 
 // defaultOf also knows the waits, whose defaults are the engine's.
 func defaultOf(section reflect.Type, k key) string {
@@ -113,77 +119,37 @@ func defaultOf(section reflect.Type, k key) string {
 	return k.preset
 }
 
-type schema struct {
-	Dialect     string             `json:"$schema,omitempty"`
-	Title       string             `json:"title,omitempty"`
-	Description string             `json:"description,omitempty"`
-	Type        json.RawMessage    `json:"type,omitempty"`
-	Default     json.RawMessage    `json:"default,omitempty"`
-	Enum        []string           `json:"enum,omitempty"`
-	Pattern     string             `json:"pattern,omitempty"`
-	Minimum     *int               `json:"minimum,omitempty"`
-	Maximum     *int               `json:"maximum,omitempty"`
-	Required    []string           `json:"required,omitempty"`
-	Properties  map[string]*schema `json:"properties,omitempty"`
-	Additional  *bool              `json:"additionalProperties,omitempty"`
-	Items       *schema            `json:"items,omitempty"`
-	AnyOf       []*schema          `json:"anyOf,omitempty"`
-}
-
-func typed(name string) *schema { return &schema{Type: fmt.Appendf(nil, "%q", name)} }
-
-func (c comments) schemaOf(t reflect.Type, k key) *schema {
-	switch {
-	case t.Kind() == reflect.Pointer:
-		return c.schemaOf(t.Elem(), k)
-	case isSection(t):
-		return c.sectionSchema(t)
-	case t.Kind() == reflect.Slice:
-		list := typed("array")
-		if list.Items = c.schemaOf(t.Elem(), k); isSection(t.Elem()) {
-			return list
-		}
-		return &schema{AnyOf: []*schema{list, list.Items}}
-	case t.Kind() == reflect.Map:
-		return typed("object")
-	case t.Kind() == reflect.Bool:
-		return typed("boolean")
-	case t == durationType:
-		return &schema{Type: []byte(`["string", "integer"]`), Pattern: `^(0|([0-9.]+ ?(ms|[smhdw]) ?)+)$`, Minimum: new(0), Maximum: new(0)}
-	case t == reflect.TypeFor[int]():
-		number := typed("integer")
-		number.Minimum = &k.minimum
-		return number
-	}
-	text := typed("string")
-	if pattern, ok := patterns[k.kind]; ok {
-		text.Pattern = pattern.String()
-	}
-	text.Enum = enumOf(k.kind)
-	return text
-}
-
-func (c comments) sectionSchema(section reflect.Type) *schema {
-	object := typed("object")
-	object.Properties, object.Additional = map[string]*schema{}, new(false)
+// addTags adds what our own tags say of a section's keys.
+func addTags(section reflect.Type, object *jsonschema.Schema) {
 	for _, k := range keysOf(section) {
-		property := c.schemaOf(k.field.Type, k)
-		property.Description = c.of(section, k)
-		if preset := defaultOf(section, k); preset != "" {
-			var err error
-			if property.Default, err = sigsyaml.YAMLToJSON([]byte(preset)); err != nil {
-				property.Default = fmt.Appendf(nil, "%q", preset)
-			}
+		property := object.Properties.Value(k.name)
+		property.Description = strings.Replace(strings.ReplaceAll(property.Description, "\n", " "), k.field.Name+" covers", "For", 1)
+		if preset := defaultOf(section, k); preset != "" && sigsyaml.Unmarshal([]byte(preset), &property.Default) != nil {
+			property.Default = preset
 		}
-		if object.Properties[k.name] = property; k.required {
+		if k.required {
 			object.Required = append(object.Required, k.name)
 		}
+		one := cmp.Or(property.Items, property)
+		if inner := sectionIn(k.field.Type); inner != nil {
+			addTags(inner, one)
+		} else if one != property { // one item needs no brackets
+			property.Type, property.Items, property.AnyOf = "", nil, []*jsonschema.Schema{{Type: "array", Items: one}, one}
+		}
+		if one.Type == "integer" {
+			one.Minimum = json.Number(strconv.Itoa(k.minimum))
+		}
+		if pattern, ok := patterns[k.kind]; ok {
+			one.Pattern = pattern.String()
+		}
+		for _, value := range enumOf(k.kind) {
+			one.Enum = append(one.Enum, value)
+		}
 	}
-	return object
 }
 
 // tables gives each kind of section one table, where it first occurs.
-func (c comments) tables(section reflect.Type, path string, shown map[reflect.Type]bool) string {
+func tables(section reflect.Type, object *jsonschema.Schema, path string, shown map[reflect.Type]bool) string {
 	title := "`" + path + "`"
 	if path == "" {
 		title = "Top level"
@@ -203,10 +169,11 @@ func (c comments) tables(section reflect.Type, path string, shown map[reflect.Ty
 		case k.field.Type.Kind() == reflect.Bool && section != reflect.TypeFor[Tier]():
 			preset = "`false`"
 		}
-		text += fmt.Sprintf("| `%s` | %s | %s |\n", k.name, preset, strings.ReplaceAll(c.of(section, k), "*", `\*`))
+		text += fmt.Sprintf("| `%s` | %s | %s |\n", k.name, preset, strings.ReplaceAll(object.Properties.Value(k.name).Description, "*", `\*`))
 	}
 	for _, k := range nested {
-		text += c.tables(sectionIn(k.field.Type), join(path, k.name), shown)
+		property := object.Properties.Value(k.name)
+		text += tables(sectionIn(k.field.Type), cmp.Or(property.Items, property), join(path, k.name), shown)
 	}
 	return text
 }

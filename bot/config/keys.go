@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"reflect"
 	"strconv"
 	"strings"
@@ -17,16 +18,16 @@ type key struct {
 	required bool
 }
 
+// yamlName is what yaml.v3 calls the field.
+func (k key) yamlName() string { return cmp.Or(k.field.Tag.Get("yaml"), strings.ToLower(k.field.Name)) }
+
 func keysOf(section reflect.Type) []key {
 	var keys []key
 	for field := range section.Fields() {
 		if !field.IsExported() {
 			continue
 		}
-		name := field.Tag.Get("yaml")
-		if name == "" {
-			name = lowerCamel(field.Name)
-		}
+		name := cmp.Or(field.Tag.Get("yaml"), lowerCamel(field.Name))
 		minimum, _ := strconv.Atoi(field.Tag.Get("min"))
 		keys = append(keys, key{name, field, field.Tag.Get("is"), field.Tag.Get("default"), minimum, field.Tag.Get("required") != ""})
 	}

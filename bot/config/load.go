@@ -2,11 +2,11 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,10 +15,17 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/upgradebot/upgradebot/internal/text"
+	"github.com/upgradebot/upgradebot/internal/yamlsize"
 )
 
 // maxProblems keeps the error about a file that is no config at all on one screen.
 const maxProblems = 10
+
+// Ten thousand clusters take about half of maxValues.
+const (
+	maxValues = 300_000
+	maxMarks  = 1_000_000
+)
 
 // Load reads a config file. The error names each problem with its line.
 func Load(path string) (*Config, error) {
@@ -40,12 +47,10 @@ func Parse(data []byte, path string) (*Config, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	c, d := &Config{}, &decoder{dir: dir, lines: map[string]int{"": root.Line}}
-	d.setDefaults(reflect.ValueOf(c).Elem())
-	d.decode(root, reflect.ValueOf(c).Elem(), "", key{})
-	if d.visited > maxValues {
-		return nil, fmt.Errorf("%s: holds more than the limit of %d values, counting what its aliases repeat", path, maxValues)
-	}
-	if len(d.problems) == 0 {
+	if plain := d.rewrite(root, configType, "", key{}); len(d.problems) == 0 {
+		if err := plain.Decode(c); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
 		d.complete(c)
 	}
 	if len(d.problems) > 0 {
@@ -58,7 +63,7 @@ func report(path string, problems []problem) error {
 	slices.SortStableFunc(problems, func(a, b problem) int { return a.line - b.line })
 	var errs []error
 	for _, p := range problems[:min(len(problems), maxProblems)] {
-		errs = append(errs, fmt.Errorf("%s: line %d: %s", path, p.line, p.text))
+		errs = append(errs, fmt.Errorf("%s: line %d: %.1000s", path, p.line, p.text))
 	}
 	if more := len(problems) - maxProblems; more > 0 {
 		errs = append(errs, fmt.Errorf("%s: and %d more", path, more))
@@ -68,6 +73,9 @@ func report(path string, problems []problem) error {
 
 // parseYAML returns the file's one document.
 func parseYAML(text []byte) (*yaml.Node, error) {
+	if yamlsize.Marks(text) > maxMarks {
+		return nil, fmt.Errorf("over the limit of %d values and comments", maxValues)
+	}
 	var root *yaml.Node
 	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
@@ -75,9 +83,10 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF) && root == nil:
 			return nil, errors.New("is empty; `upgradebot init` writes a config to start from")
 		case errors.Is(err, io.EOF):
-			return root, nil
+			budget := yamlsize.Budget{Values: maxValues, Bytes: maxFileSize}
+			return root, cmp.Or(budget.Spend(root), yamlsize.CheckKeys(root))
 		case err != nil:
-			return nil, explainSyntax(err, strings.Split(string(text), "\n"))
+			return nil, explainSyntax(err, string(text))
 		case isBlank(document.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second document starts here; remove the ---", document.Line)
@@ -101,7 +110,7 @@ var (
 	}
 )
 
-func explainSyntax(err error, lines []string) error {
+func explainSyntax(err error, text string) error {
 	parts := syntaxError.FindStringSubmatch(err.Error())
 	if parts == nil {
 		return err
@@ -109,10 +118,12 @@ func explainSyntax(err error, lines []string) error {
 	reported, _ := strconv.Atoi(parts[1])
 	reported = max(1, reported)
 	// The parser names the line where the enclosing block began, or the one before the slip.
-	for i := reported - 1; i < len(lines); i++ {
+	number := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		number++
 		for _, slip := range slips {
-			if slip.line.MatchString(lines[i]) {
-				return fmt.Errorf("line %d: %s", i+1, slip.advice)
+			if number >= reported && slip.line.MatchString(line) {
+				return fmt.Errorf("line %d: %s", number, slip.advice)
 			}
 		}
 	}

@@ -152,10 +152,22 @@ clusters:
 	}
 }
 
-func TestAliasesThatMultiplyAreRefused(t *testing.T) {
-	text := smallest + "routes: [&r {channel: C1, onCall: [" + strings.Repeat("U1,", 1000) + "]}" + strings.Repeat(", *r", 1000) + "]"
-	if _, err := Parse([]byte(text), "c"); err == nil || !strings.Contains(err.Error(), "limit") {
-		t.Errorf("got %v", err)
+func TestWhatIsPastALimitIsRefused(t *testing.T) {
+	var labels strings.Builder
+	for i := range 1001 {
+		fmt.Fprintf(&labels, "k%d: v, ", i)
+	}
+	for name, tc := range map[string]struct{ text, want string }{
+		"aliases that multiply": {"routes: [&r {channel: C1, onCall: [" + strings.Repeat("U1,", 1000) + "]}" + strings.Repeat(", *r", 1000) + "]", "limit of 300000 values"},
+		"an alias in itself":    {"onCall: &a [*a]", "limit of 300000 values"},
+		"a long text, repeated": {"onCall: [&a U" + strings.Repeat("1", 1<<20) + strings.Repeat(", *a", 40) + "]", "limit of 32 MiB of text"},
+		"a list, unparsed":      {"onCall: [" + strings.Repeat("U1,", maxMarks), "limit of 300000 values"},
+		"comments":              {strings.Repeat("#\n\n", maxMarks), "limit of 300000 values"},
+		"many keys":             {"polling: {" + labels.String() + "}", "line 3: over the limit of 1000 keys"},
+	} {
+		if _, err := Parse([]byte(smallest+tc.text), "c"); err == nil || !strings.Contains(err.Error(), tc.want) {
+			t.Errorf("%s: got %.200v", name, err)
+		}
 	}
 }
 

@@ -1,7 +1,9 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -9,49 +11,37 @@ import (
 
 // entry is one key of a YAML mapping.
 type entry struct {
-	name  string
 	line  int
 	value *yaml.Node
 }
 
-// entries lists a mapping's keys, then those that it merges in with <<.
-func (d *decoder) entries(mapping *yaml.Node, path string) []entry {
-	var entries []entry
-	seen := map[string]int{}
-	queue, queued := []*yaml.Node{mapping}, map[*yaml.Node]bool{mapping: true}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for i, content := 0, queue[0].Content; i+1 < len(content); i += 2 {
-			e := entry{trimCurlyQuotes(content[i].Value), content[i].Line, unalias(content[i+1])}
-			first, repeated := seen[e.name]
-			switch {
-			case e.name == "<<":
-				for _, merged := range mergedBy(e.value) {
-					if merged.Kind != yaml.MappingNode {
-						d.failAt(e.line, path, "<< merges keys, not %s", shapeOf(merged))
-					} else if !queued[merged] {
-						queue, queued[merged] = append(queue, merged), true
-					}
-				}
-			case !repeated:
-				seen[e.name] = e.line
-				entries = append(entries, e)
-			case queue[0] == mapping:
-				d.failAt(e.line, path, "the key %q was already given on line %d", e.name, first)
-			}
+// entries returns a mapping's keys, with those that it merges in. want describes them, for a node that is no mapping.
+func (d *decoder) entries(node *yaml.Node, path, want string) map[string]entry {
+	if node.Kind != yaml.MappingNode {
+		d.failAt(node.Line, path, "expected %s, not %s", want, shapeOf(node))
+		return nil
+	}
+	lines := map[string]int{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		name := pair[0]
+		if name.Value, name.Tag = trimCurlyQuotes(name.Value), "!!str"; name.Value == "<<" {
+			name.Tag, name.Style = "", 0
 		}
+		lines[name.Value] = name.Line
+	}
+	var values map[string]yaml.Node
+	if err := node.Decode(&values); err != nil {
+		d.failAt(node.Line, path, "%v", err)
+	}
+	entries := map[string]entry{}
+	for name, value := range values {
+		entries[name] = entry{cmp.Or(lines[name], value.Line), unalias(&value)}
 	}
 	return entries
 }
 
-func mergedBy(value *yaml.Node) []*yaml.Node {
-	if value.Kind != yaml.SequenceNode {
-		return []*yaml.Node{value}
-	}
-	var merged []*yaml.Node
-	for _, item := range value.Content {
-		merged = append(merged, unalias(item))
-	}
-	return merged
+func scalar(text string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 }
 
 func unalias(node *yaml.Node) *yaml.Node {

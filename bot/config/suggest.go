@@ -15,6 +15,9 @@ func Suggest(word string, candidates []string) string {
 	length := utf8.RuneCountInString(word)
 	best, limit := "", min(length, max(2, length/3)+1)
 	for _, candidate := range candidates {
+		if length >= len(candidate)+limit { // spares a very long word the comparison
+			continue
+		}
 		if distance := levenshtein.ComputeDistance(word, strings.ToLower(candidate)); distance < limit {
 			best, limit = candidate, distance
 		}
