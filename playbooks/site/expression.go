@@ -76,6 +76,10 @@ type expression struct {
 
 func (l *loader) expression(s scalar) expression {
 	e := expression{source: s.text, where: fmt.Sprintf("%s:%d", l.file, s.line), output: cel.DynType}
+	if l.expressions, l.cel = l.expressions+1, l.cel+len(s.text); l.expressions > mostExpressions || l.cel > mostCEL {
+		l.overLimit = fmt.Errorf("over the limit of %d expressions, or %d KiB of them", mostExpressions, mostCEL>>10)
+		return e
+	}
 	env, err := environment()
 	if err != nil {
 		l.fail(s.line, "%v", err)
@@ -109,7 +113,7 @@ type template struct {
 }
 
 func (l *loader) template(s scalar) (t template) {
-	for rest := s.text; ; {
+	for rest := s.text; l.overLimit == nil; {
 		literal, after, opened := strings.Cut(rest, "{{")
 		t.literals = append(t.literals, literal)
 		if !opened {
@@ -122,6 +126,7 @@ func (l *loader) template(s scalar) (t template) {
 		}
 		t.expressions, rest = append(t.expressions, l.expression(scalar{strings.TrimSpace(source), s.line})), after
 	}
+	return t
 }
 
 // An evaluator runs the expressions of one playbook, within its budget, and keeps the first failure.

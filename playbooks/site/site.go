@@ -15,6 +15,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/upgradebot/upgradebot/internal/text"
+	"github.com/upgradebot/upgradebot/internal/yamlsize"
 	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -22,6 +23,11 @@ import (
 const (
 	largestFile   = 1 << 20
 	mostPlaybooks = 500
+	// These are for all files together.
+	mostValues      = 100_000
+	mostText        = 4 << 20
+	mostExpressions = 10_000
+	mostCEL         = 512 << 10 // bytes
 )
 
 // Load reads every .yaml and .yml file in and below a folder, or one file, and checks it.
@@ -31,14 +37,13 @@ func Load(folder string) ([]*triage.Playbook, error) {
 	if err != nil {
 		return nil, fmt.Errorf("site playbooks: %w", err)
 	}
-	l := loader{taken: map[string]string{}}
+	l := loader{taken: map[string]string{}, budget: yamlsize.Budget{Values: mostValues, Bytes: mostText}}
 	for _, p := range playbooks.All() {
 		l.taken[p.ID] = "a built-in playbook"
 	}
 	for _, name := range names {
-		l.loadFile(name)
-		if len(l.loaded) > mostPlaybooks {
-			return nil, fmt.Errorf("%s: over the limit of %d playbooks", folder, mostPlaybooks)
+		if l.loadFile(name); l.overLimit != nil {
+			return nil, fmt.Errorf("%s: %w", name, l.overLimit)
 		}
 	}
 	if len(l.problems) > 0 {
@@ -73,6 +78,10 @@ type loader struct {
 	taken    map[string]string // ids, and who has each
 	loaded   []*triage.Playbook
 	problems []error
+
+	budget           yamlsize.Budget
+	expressions, cel int   // how many were compiled, and their bytes
+	overLimit        error // ends the loading
 }
 
 func (l *loader) fail(line int, format string, args ...any) {
@@ -88,9 +97,19 @@ func (l *loader) loadFile(name string) {
 	}
 	// Text copied from a web page is indented with no-break spaces.
 	data = bytes.ReplaceAll(data, []byte("\u00a0"), []byte(" "))
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	// Only a decoder of text can refuse unknown keys, so each document is parsed once more to be measured first.
+	measurer, decoder := yaml.NewDecoder(bytes.NewReader(data)), yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
-	for len(l.loaded) <= mostPlaybooks {
+	for l.overLimit == nil {
+		var document yaml.Node
+		_ = measurer.Decode(&document) // the decoder fails alike
+		if l.overLimit = l.budget.Spend(&document); l.overLimit != nil {
+			return
+		}
+		if err := yamlsize.CheckKeys(&document); err != nil {
+			l.failYAML(err)
+			return
+		}
 		var s *spec
 		switch err := decoder.Decode(&s); {
 		case errors.Is(err, io.EOF):
@@ -98,7 +117,10 @@ func (l *loader) loadFile(name string) {
 		case err != nil:
 			l.failYAML(err)
 			return
-		case s != nil: // not an empty document
+		case s == nil: // an empty document
+		case len(l.loaded) == mostPlaybooks:
+			l.overLimit = fmt.Errorf("over the limit of %d playbooks", mostPlaybooks)
+		default:
 			l.loaded = append(l.loaded, l.compile(s))
 		}
 	}
