@@ -2,6 +2,7 @@ package playbooks
 
 import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/preflight"
+	"github.com/upgradebot/upgradebot/playbooks/internal/rehearsal"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -9,5 +10,6 @@ import (
 func Checklist() []*triage.Precheck {
 	return []*triage.Precheck{
 		preflight.Operators,
+		rehearsal.Precheck,
 	}
 }

@@ -1,6 +1,7 @@
 package playbooks
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/rehearsal"
 	"github.com/upgradebot/upgradebot/triage"
+	"github.com/upgradebot/upgradebot/triage/dump"
 )
 
 var persistentVolumes = triage.Resource{Version: "v1", Kind: "PersistentVolume", Plural: "persistentvolumes"}
@@ -96,6 +98,9 @@ func withLocalVolume(c *scenario.Cluster, pod *corev1.Pod) {
 	c.AddYAML(persistentVolumes, `
 metadata: {name: pv-%s}
 spec:
+  csi: {driver: example.com, volumeHandle: hunter2, volumeAttributes: {name: hunter2}}
+  flexVolume: {options: {name: hunter2}}
+  mountOptions: [pass=hunter2]
   claimRef: {namespace: %s, name: %[1]s}
   nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: [%[3]s]}]}]}}
 status: {phase: Bound}`, pod.Name, pod.Namespace, pod.Spec.NodeName)
@@ -315,4 +320,21 @@ func TestRehearsalReadsOnlyWhatItNeeds(t *testing.T) {
 		rehearsalCase{"pods", newStage().web(1, replicas("01")...).with(without(triage.Pods.Resource)), triage.Unchecked, []string{"Could not read pods"}},
 		rehearsalCase{"volumes", newStage().web(1, replicas("00", withLocalVolume)...).with(without(persistentVolumes)), triage.Unchecked, []string{"Could not read persistentvolumes"}},
 	)
+}
+
+func TestARecordedRehearsalReplaysWithoutAVolumesCredentials(t *testing.T) {
+	recorder := dump.NewRecorder(newStage().web(2, replicas("011", withLocalVolume)...).Source())
+	first, _ := rehearse(t, recorder)
+	var saved bytes.Buffer
+	if err := recorder.Save(&saved, triage.Options{Now: now}); err != nil || strings.Contains(saved.String(), "hunter2") {
+		t.Fatalf("the recording failed (%v), or has a credential", err)
+	}
+	capture, err := dump.Open(t.Context(), []string{"-"}, dump.Options{Stdin: &saved})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer capture.Close()
+	if again, _ := rehearse(t, capture); first.Result != triage.Fail || asJSON(t, again) != asJSON(t, first) {
+		t.Errorf("first %s, and from the recording %s", asJSON(t, first), asJSON(t, again))
+	}
 }

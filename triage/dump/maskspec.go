@@ -10,7 +10,7 @@ import (
 // readForStatus holds, by API group, the kinds that a diagnosis reads for their status. Their settings may hold
 // credentials that no pattern would know, such as a Route's key or the registry's httpSecret.
 var readForStatus = map[string][]string{
-	"":                                    {"Namespace", "PersistentVolumeClaim", "ResourceQuota", "Service"},
+	"":                                    {"Namespace", "PersistentVolume", "PersistentVolumeClaim", "ResourceQuota", "Service"},
 	"admissionregistration.k8s.io":        {"ValidatingAdmissionPolicy"},
 	"apps":                                {"StatefulSet"},
 	"batch":                               {"Job"},
@@ -41,10 +41,10 @@ var (
 	// plainSettings hold only names, choices and amounts.
 	plainSettings = []string{
 		"clusterName", "hard", "limits", "machineConfigPoolSelector", "managementState", "name", "namespace", "nodeSelector", "provisioner", "requests",
-		"secretRef", "selector", "storageClassName", "type", "accessModes", "nodeName", "persistentVolumeName", "volumeBindingMode", "volumeName",
+		"secretRef", "selector", "storageClassName", "type", "accessModes", "nodeAffinity", "nodeName", "persistentVolumeName", "volumeBindingMode", "volumeName",
 	}
 	// freeForm settings have no schema, so a key's name within them promises nothing.
-	freeForm = []string{"kubeletConfig", "observedConfig", "parameters", "providerSpec", "unsupportedConfigOverrides", "volumeAttributes"}
+	freeForm = []string{"kubeletConfig", "observedConfig", "options", "parameters", "providerSpec", "unsupportedConfigOverrides", "volumeAttributes"}
 	// plainAnnotations are the prefixes of those that say who owns an object, what a Machine runs on, or how a volume is provided.
 	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", "machine.openshift.io/instance-state", "metal3.io/BareMetalHost", triage.MachineConfigAnnotation + "current-machine-os-build", "hypershift.openshift.io/nodePool", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
 )

@@ -6,7 +6,7 @@ kind: ClusterRole
 metadata: {name: upgradebot-read}
 rules:
   - apiGroups: [""]
-    resources: ["configmaps", "events", "namespaces", "nodes", "persistentvolumeclaims", "pods", "resourcequotas", "services"]
+    resources: ["configmaps", "events", "namespaces", "nodes", "persistentvolumeclaims", "persistentvolumes", "pods", "resourcequotas", "services"]
     verbs: ["get", "list"]
   - apiGroups: ["admissionregistration.k8s.io"]
     resources: ["mutatingwebhookconfigurations", "validatingadmissionpolicies", "validatingwebhookconfigurations"]

@@ -33,6 +33,7 @@ var (
 	APIServer         = Program{Name: "kube-apiserver", Hint: kubeHint, Envtest: true, Conda: "kubernetes-server=1.34"}
 	Etcd              = Program{Name: "etcd", Hint: kubeHint, Envtest: true, Conda: "etcd"}
 	ControllerManager = Program{Name: "kube-controller-manager", Hint: kubeHint, Conda: "kubernetes-server=1.34"}
+	Scheduler         = Program{Name: "kube-scheduler", Hint: kubeHint, Conda: "kubernetes-server=1.34"}
 	OC                = Program{Name: "oc", Hint: "put OpenShift's oc 4.20 or later on PATH, or install micromamba", Conda: "openshift-cli"}
 	Prometheus        = Program{Name: "prometheus", Hint: "install Prometheus (apt-get install prometheus, brew install prometheus) or micromamba", Conda: "prometheus"}
 	Postgres          = Program{
