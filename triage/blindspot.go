@@ -61,7 +61,8 @@ func summarise(failed []failedRead) (spots []BlindSpot) {
 	for k, reads := range alike {
 		var places []string
 		for _, read := range reads {
-			places = append(places, cmp.Or(read.query.Namespace, read.query.Name, read.query.Fields, read.query.Labels, "all"))
+			firstField, _, _ := strings.Cut(read.query.Fields, ",")
+			places = append(places, cmp.Or(read.query.Namespace, read.query.Name, firstField, read.query.Labels, "all"))
 			if len(reads) <= mostOfAKind {
 				spots = append(spots, read.query.blindSpot(read.why))
 			}
