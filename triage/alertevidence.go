@@ -25,11 +25,11 @@ var datingAlerts = []string{
 // addAlertEvidence adds the alerts about a finding's objects and, where it knows no more than a failing operator,
 // those in that operator's namespaces. It changes neither the cause nor its severity.
 func (c *Cluster) addAlertEvidence(f *Finding, alerts []Alert) {
-	operators := c.blamedOperators(f)
+	operators, concerned := c.blamedOperators(f), f.concerns()
 	var own, nearby []Alert
 	for _, alert := range alerts {
 		switch {
-		case f.concerns(alert.Object) || alert.Object.Kind == Operators.Kind && slices.Contains(operators, alert.Object.Name):
+		case concerned[alert.Object] || alert.Object.Kind == Operators.Kind && slices.Contains(operators, alert.Object.Name):
 			own = append(own, alert)
 		case alert.Object.Kind == Budgets.Kind: // it only echoes its pods
 		case !f.Since.IsZero() && f.Since.Sub(alert.Since) > alertBackground:
@@ -82,13 +82,17 @@ func (c *Cluster) alertSentence(alert Alert) string {
 	return strings.TrimSpace(text + ". " + alert.Summary)
 }
 
-// concerns leaves out a ClusterVersion that is only held up, whose alert would stand beside every blocker.
-func (f *Finding) concerns(object Ref) bool {
-	if object == VersionRef {
-		return f.Subject == VersionRef
+// concerns returns a finding's objects, less a ClusterVersion that is only held up, whose alert would stand beside every blocker.
+func (f *Finding) concerns() map[Ref]bool {
+	objects := setOf(slices.Concat(f.Objects(), f.Explains))
+	for _, link := range f.Chain {
+		objects[link.Object] = true
 	}
-	return f.covers(object) || slices.ContainsFunc(f.Chain, func(l Link) bool { return l.Object == object }) ||
-		slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return e.Object == object })
+	for _, e := range f.Evidence {
+		objects[e.Object] = true
+	}
+	objects[VersionRef] = f.Subject == VersionRef
+	return objects
 }
 
 // blamedOperators returns the operators at which a blocker ends.

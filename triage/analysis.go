@@ -1,6 +1,9 @@
 package triage
 
-import "sync"
+import (
+	"runtime"
+	"sync"
+)
 
 // An Analysis is something that several playbooks need to know. It is worked out once a pass, at the first asking.
 type Analysis[T any] struct {
@@ -11,6 +14,12 @@ type Analysis[T any] struct {
 
 // Of returns the result, which is shared and must not be changed.
 func (a *Analysis[T]) Of(c *Cluster) T {
+	defer func() {
+		if c.stoppable && c.stopped.Load() {
+			_ = recover() // an analysis that was stopped panics in all who wait for it
+			runtime.Goexit()
+		}
+	}()
 	for _, read := range a.Reads {
 		c.mustDeclare(read.resource())
 	}
@@ -19,7 +28,9 @@ func (a *Analysis[T]) Of(c *Cluster) T {
 		deep     bool
 	}
 	result, _ := c.reader.answers.LoadOrStore(key{a, c.deep}, sync.OnceValue(func() T {
-		return a.Run(c.view(&Playbook{Reads: a.Reads}, c.deep))
+		view := c.view(&Playbook{Reads: a.Reads}, c.deep)
+		view.stoppable = c.stoppable
+		return a.Run(view)
 	}))
 	return result.(func() T)()
 }

@@ -22,7 +22,9 @@ type failedRead struct {
 }
 
 func (c *core) blindSpots(source Source) []BlindSpot {
+	c.reader.mu.Lock() // a playbook that was left behind may still report a read
 	spots := slices.Concat(c.reader.missed, summarise(c.reader.failed))
+	c.reader.mu.Unlock()
 	if more, ok := source.(interface{ BlindSpots() []BlindSpot }); ok {
 		spots = append(spots, more.BlindSpots()...)
 	}

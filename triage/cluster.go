@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
@@ -18,6 +19,8 @@ type Cluster struct {
 	declared    []Resource
 	deep        bool
 	unexplained []Symptom
+	// stoppable marks the view of a playbook, which the diagnosis may leave behind.
+	stoppable bool
 }
 
 // core is what all the views of one run share.
@@ -39,6 +42,11 @@ type core struct {
 	ownVersioned     []string
 	waitedOn         []string
 	operatorSymptoms []Symptom
+
+	// stopped is set once the diagnosis has given up on a playbook.
+	stopped atomic.Bool
+	// poolProgress and lastMoved remember, by pool, what takes a look at each of its nodes.
+	poolProgress, lastMoved sync.Map
 }
 
 var (
@@ -84,6 +92,7 @@ func load(r *reader, opts Options) *core {
 	if c.version == nil {
 		c.version = &configv1.ClusterVersion{}
 	}
+	c.shortenMessages()
 	c.assignPools()
 	c.upgrade = view.findUpgrade()
 	if c.installing() {
@@ -109,7 +118,9 @@ func (c *core) view(p *Playbook, deep bool) *Cluster {
 	return &Cluster{core: c, declared: p.Resources(), deep: deep}
 }
 
+// mustDeclare comes before every read.
 func (c *Cluster) mustDeclare(r Resource) {
+	c.exitIfStopped()
 	if !slices.Contains(c.declared, r) {
 		panic(fmt.Sprintf("it reads %s without declaring them", r.Plural))
 	}
@@ -142,6 +153,9 @@ func (c *core) booting() bool {
 }
 
 func (c *core) installing() bool { return c.upgrade != nil && c.upgrade.Phase == PhaseInstalling }
+
+// Installing reports whether the cluster has yet to complete its first release.
+func (c *Cluster) Installing() bool { return c.installing() }
 
 // Age returns the time since t in words, such as "3h 12m".
 func (c *Cluster) Age(t time.Time) string { return Age(c.now.Sub(t)) }

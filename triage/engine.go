@@ -1,9 +1,7 @@
 package triage
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -31,7 +29,7 @@ type Options struct {
 }
 
 // Diagnose runs the playbooks over a cluster. It does not fail: what cannot be read, by the context's deadline or
-// at all, is a blind spot.
+// at all, is a blind spot. So is a playbook that is still at work a second after that deadline.
 func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Options) *Diagnosis {
 	r := &reader{ctx: ctx, source: source, slots: make(chan struct{}, readsAtOnce)}
 	var wg sync.WaitGroup
@@ -72,54 +70,6 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	return d
 }
 
-// play runs the playbooks side by side, so that their reads overlap, and returns the findings in the list's order.
-func (c *core) play(playbooks []*Playbook, deep bool, unexplained []Symptom, when ...When) []Finding {
-	results := make([][]Finding, len(playbooks))
-	var wg sync.WaitGroup
-	for i, p := range playbooks {
-		if !slices.Contains(when, p.When) || p.When == DeepOnly && !deep {
-			continue
-		}
-		wg.Go(func() {
-			found := c.playOne(p, deep, unexplained)
-			if deep && len(found) > 0 {
-				// Every read is remembered, so a shallow run is a cheap way to learn what a poll would not see.
-				var shallow []Finding
-				if p.When != DeepOnly {
-					shallow = c.playOne(p, false, unexplained)
-				}
-				for j := range found {
-					found[j].Deep = !slices.ContainsFunc(shallow, func(f Finding) bool { return f.Key == found[j].Key })
-				}
-			}
-			results[i] = found
-		})
-	}
-	wg.Wait()
-	return slices.Concat(results...)
-}
-
-// playOne turns a playbook's crash into a blind spot: the other playbooks, and the other clusters, must go on.
-func (c *core) playOne(p *Playbook, deep bool, unexplained []Symptom) []Finding {
-	defer func() {
-		if cause := recover(); cause != nil {
-			c.reader.miss(BlindSpot{What: "playbook " + p.ID, Why: fmt.Sprintf("it crashed: %v", cause)})
-		}
-	}()
-	view := c.view(p, deep)
-	view.unexplained = unexplained
-	findings := p.Run(view)
-	for i := range findings {
-		f := &findings[i]
-		f.Playbook = p.ID
-		f.Key = p.ID + "/" + cmp.Or(f.Key, f.Subject.Path())
-		if slices.ContainsFunc(findings[:i], func(other Finding) bool { return other.Key == f.Key }) {
-			f.Key += "/" + f.Subject.Path()
-		}
-	}
-	return findings
-}
-
 func (c *Cluster) verdict(d *Diagnosis) Verdict {
 	moving := c.upgrade != nil && c.upgrade.Phase != PhaseWorkers || len(d.Progress.Nodes) > 0 ||
 		slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Rollout })
@@ -138,7 +88,7 @@ func (c *Cluster) verdict(d *Diagnosis) Verdict {
 		return Stuck
 	case blocked:
 		return Degraded
-	case !c.complete:
+	case !c.complete || c.stopped.Load():
 		return Unknown
 	case moving:
 		return Progressing

@@ -16,6 +16,7 @@ import (
 func (c *Cluster) OperatorParts() []Symptom { return operatorParts.Of(c) }
 
 var operatorParts = &Analysis[[]Symptom]{Run: func(c *Cluster) []Symptom {
+	c.stoppable = false // the engine needs the result, whoever asked first
 	parts := make([][]Symptom, len(c.operatorSymptoms))
 	var wg sync.WaitGroup
 	for i, s := range c.operatorSymptoms {
@@ -29,9 +30,7 @@ var operatorParts = &Analysis[[]Symptom]{Run: func(c *Cluster) []Symptom {
 const mostParts = 32
 
 var (
-	// unionLine starts each line of library-go's union. Storage nests one union in another.
-	unionLine = regexp.MustCompile(`^(?:[\w-]*(?:Degraded|Available|Progressing): )+`)
-	suffix    = regexp.MustCompile(`(?:Degraded|Available|Progressing): `)
+	suffix = regexp.MustCompile(`(?:Degraded|Available|Progressing): `)
 	// listed starts each part of monitoring's list of tasks, and of ingress's and DNS's lists of conditions.
 	listed = regexp.MustCompile(`(?:^|, |\n|Error: )(Updating[A-Z]\w+|updating [\w -]+): |(?:^|, |: )([A-Z]\w+)=(?:False|True|Unknown) \(`)
 )
@@ -42,7 +41,7 @@ func split(s Symptom) []Symptom {
 	case s.Trouble == IsBehind:
 	case s.Subject == VersionRef:
 		parts = splitErrors(s)
-	case unionLine.MatchString(s.Message):
+	case unionPrefix(s.Message) != "":
 		parts = splitUnion(s)
 	default:
 		parts = splitList(s)
@@ -53,22 +52,47 @@ func split(s Symptom) []Symptom {
 	return parts
 }
 
-func splitUnion(s Symptom) (parts []Symptom) {
-	var lines [][]string
-	for line := range strings.SplitSeq(s.Message, "\n") {
-		prefix := unionLine.FindString(line)
-		name := strings.TrimSpace(suffix.ReplaceAllString(prefix, " "))
-		// The second line of a nested part may have only the outer name.
-		if len(parts) == 0 || prefix != "" && len(parts) < mostParts && !strings.HasPrefix(parts[len(parts)-1].Part+" ", name+" ") {
-			parts, lines = append(parts, s), append(lines, nil)
-			parts[len(parts)-1].Part = name
+// unionPrefix returns the "NameDegraded: " that starts each line of library-go's union. Storage nests one union in another.
+func unionPrefix(line string) string {
+	for end := 0; ; {
+		name, _, found := strings.Cut(line[end:], ": ")
+		typed := strings.HasSuffix(name, "Degraded") || strings.HasSuffix(name, "Available") || strings.HasSuffix(name, "Progressing")
+		if !found || !typed || nameStart(name, len(name)) > 0 || strings.Contains(name, ".") {
+			return line[:end]
 		}
-		lines[len(lines)-1] = append(lines[len(lines)-1], line)
+		end += len(name) + len(": ")
 	}
+}
+
+// unionParts returns the name and the lines of each controller in a union. Any other message is one part.
+func unionParts(message string) (names, parts []string) {
+	start, at, lastPrefix := 0, 0, ""
+	for line := range strings.Lines(message) {
+		if len(names) == mostParts {
+			break
+		}
+		if prefix := unionPrefix(line); at == 0 || prefix != "" && prefix != lastPrefix {
+			name := strings.TrimSpace(suffix.ReplaceAllString(prefix, " "))
+			// The second line of a nested part may have only the outer name.
+			if at == 0 {
+				names = []string{name}
+			} else if !strings.HasPrefix(names[len(names)-1]+" ", name+" ") {
+				names, parts, start = append(names, name), append(parts, message[start:at-1]), at
+			}
+			lastPrefix = prefix
+		}
+		at += len(line)
+	}
+	return names, append(parts, message[start:])
+}
+
+func splitUnion(s Symptom) []Symptom {
+	names, messages := unionParts(s.Message)
+	parts := slices.Repeat([]Symptom{s}, len(names))
 	reasons := strings.Split(s.Reason, "::")
 	for i := range parts {
 		p := &parts[i]
-		p.Message = strings.Join(lines[i], "\n")
+		p.Part, p.Message = names[i], messages[i]
 		inner := p.Part[strings.LastIndexByte(p.Part, ' ')+1:]
 		if j := slices.IndexFunc(reasons, func(r string) bool { return inner != "" && strings.Contains(r+"_", inner+"_") }); j >= 0 {
 			p.Reason = reasons[j]

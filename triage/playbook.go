@@ -18,7 +18,8 @@ type Playbook struct {
 	When  When
 	// Run returns its findings. Its only I/O is the cluster view, whose objects are shared and must not be changed.
 	// Playbooks run side by side. Run should read nothing beyond the core until a symptom or [Cluster.Deep] gives
-	// it a reason, which keeps the poll of a quiet cluster to four requests.
+	// it a reason, which keeps the poll of a quiet cluster to four requests. Past the deadline, a read ends
+	// the goroutine that makes it.
 	Run func(*Cluster) []Finding
 	// Ahead lists the reads that Run makes in a deep pass whatever the core says. They start beside the core's,
 	// which saves a round trip.

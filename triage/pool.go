@@ -2,6 +2,7 @@ package triage
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
@@ -50,6 +51,18 @@ func (c *Cluster) Members(pool *mcfgv1.MachineConfigPool) []*Node { return c.mem
 
 // PoolProgress counts a pool's nodes. The pool's own counts are used unless they are about an older target.
 func (c *Cluster) PoolProgress(pool *mcfgv1.MachineConfigPool) PoolProgress {
+	return oncePerPool(&c.poolProgress, pool, c.countNodes)
+}
+
+func oncePerPool[V any](known *sync.Map, pool *mcfgv1.MachineConfigPool, work func(*mcfgv1.MachineConfigPool) V) V {
+	result, found := known.Load(pool)
+	if !found {
+		result, _ = known.LoadOrStore(pool, work(pool))
+	}
+	return result.(V)
+}
+
+func (c *Cluster) countNodes(pool *mcfgv1.MachineConfigPool) PoolProgress {
 	progress := PoolProgress{Name: pool.Name, Paused: pool.Spec.Paused, Total: int(pool.Status.MachineCount), Updated: int(pool.Status.UpdatedMachineCount)}
 	members := c.Members(pool)
 	if len(members) == 0 || pool.Spec.Configuration.Name == "" || progress.Updated < progress.Total {
@@ -78,6 +91,10 @@ func (c *Cluster) LastMoved(pool *mcfgv1.MachineConfigPool) time.Time {
 	if pool == nil {
 		return time.Time{}
 	}
+	return oncePerPool(&c.lastMoved, pool, c.findLastMove)
+}
+
+func (c *Cluster) findLastMove(pool *mcfgv1.MachineConfigPool) time.Time {
 	moved := PoolCondition(pool, "Updating").LastTransitionTime.Time
 	writers := Owners(pool, "status", "updatedMachineCount")
 	if !pool.Spec.Paused {

@@ -24,14 +24,14 @@ func uncovered(symptoms []Symptom, findings []Finding) (overdue, young []Symptom
 			covered[object] = true
 		}
 	}
-	young = []Symptom{}
+	young, waiting := []Symptom{}, map[Symptom]bool{}
 	for _, s := range symptoms {
-		switch {
+		switch trouble := (Symptom{Subject: s.Subject, Trouble: s.Trouble}); {
 		case covered[s.Subject] || parts[s] || s.Trouble == IsRollingOut || s.Trouble == IsBehind && partly[s.Subject]:
 		case s.Overdue:
 			overdue = append(overdue, s)
-		case !slices.ContainsFunc(young, func(other Symptom) bool { return other.Subject == s.Subject && other.Trouble == s.Trouble }):
-			young = append(young, s)
+		case !waiting[trouble]:
+			young, waiting[trouble] = append(young, s), true
 		}
 	}
 	return overdue, young
@@ -45,30 +45,33 @@ func (c *Cluster) rank(findings []Finding, symptoms []Symptom) []Finding {
 		}
 		findings[i].ExplainsParts = nil
 	}
-	for i := 0; i < len(findings); {
-		cause := causeOf(findings, i)
-		if cause < 0 {
-			i++
-			continue
-		}
-		findings[cause].absorb(findings[i])
-		findings = slices.Delete(findings, i, i+1)
-		i = 0
-	}
-	troubled := map[Ref]bool{}
+	findings = c.gather(fold(findings))
+
+	troubled, standstills := map[Ref]bool{}, map[Evidence]bool{}
 	for _, s := range symptoms {
 		troubled[s.Subject] = true
+		if s.Trouble == IsBehind || s.Trouble == IsNotMoving {
+			standstills[Evidence{Object: s.Subject, Field: s.Field}] = true
+		}
+	}
+	// A finding with no more evidence than that something stands still names no cause.
+	namesCause := func(f *Finding) bool {
+		return len(f.Evidence) == 0 || slices.ContainsFunc(f.Evidence, func(e Evidence) bool { return !standstills[Evidence{Object: e.Object, Field: e.Field}] })
 	}
 	named := c.namedByVersion()
 	holdsVersion := func(f *Finding) bool {
 		return f.covers(VersionRef) || slices.ContainsFunc(named, func(name string) bool { return f.covers(Operators.Ref("", name)) })
 	}
+	type ranked struct {
+		*Finding
+		namesCause, holdsVersion bool
+	}
+	order := make([]ranked, len(findings))
 	for i := range findings {
 		f := &findings[i]
+		own := setOf(f.Objects())
 		// An operator or pool that shows nothing wrong needs no explaining.
-		f.Explains = slices.DeleteFunc(f.Explains, func(r Ref) bool {
-			return r.Kind == Operators.Kind && !troubled[r] || slices.Contains(f.Objects(), r)
-		})
+		f.Explains = slices.DeleteFunc(f.Explains, func(r Ref) bool { return r.Kind == Operators.Kind && !troubled[r] || own[r] })
 		if f.Severity == Blocker {
 			f.Blocks = AllUpdates
 			if f.Subject != VersionRef && holdsVersion(f) {
@@ -76,55 +79,41 @@ func (c *Cluster) rank(findings []Finding, symptoms []Symptom) []Finding {
 			}
 		}
 		completeChain(f, named)
+		order[i] = ranked{f, namesCause(f), holdsVersion(f)}
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int {
+	slices.SortStableFunc(order, func(a, b ranked) int {
 		return cmp.Or(
 			trueFirst(a.Severity.Outranks(b.Severity), b.Severity.Outranks(a.Severity)),
-			trueFirst(!onlyWaits(&a, symptoms), !onlyWaits(&b, symptoms)),
-			trueFirst(holdsVersion(&a), holdsVersion(&b)),
+			trueFirst(a.namesCause, b.namesCause),
+			trueFirst(a.holdsVersion, b.holdsVersion),
 			trueFirst(a.Blocks != "", b.Blocks != ""),
 		)
 	})
-	return findings
+	roots := make([]Finding, len(order))
+	for i, f := range order {
+		roots[i] = *f.Finding
+	}
+	return roots
 }
 
-// causeOf returns the index of the finding that causes findings[i], or -1.
-func causeOf(findings []Finding, i int) int {
-	effect := &findings[i]
-	return slices.IndexFunc(findings, func(f Finding) bool {
-		if f.Key == effect.Key || f.Severity == Note && effect.Severity != Note {
-			return false
-		}
-		return slices.ContainsFunc(effect.CausedBy, func(r Ref) bool {
-			return slices.Contains(f.Explains, r) || f.Severity == Blocker && f.covers(r)
-		})
-	})
-}
-
-// absorb folds a consequence beneath f. A cause matters at least as much as what follows from it.
-func (f *Finding) absorb(effect Finding) {
-	if effect.Severity.Outranks(f.Severity) {
-		f.Severity = effect.Severity
+func setOf(objects []Ref) map[Ref]bool {
+	set := make(map[Ref]bool, len(objects))
+	for _, object := range objects {
+		set[object] = true
 	}
-	if f.Blocks != AllUpdates {
-		f.Blocks = cmp.Or(effect.Blocks, f.Blocks)
-	}
-	f.Deep, f.Rollout = f.Deep && effect.Deep, f.Rollout || effect.Rollout
-	f.Explains = slices.Concat(f.Explains, effect.Objects(), effect.Explains)
-	f.Fixes = slices.Concat(f.Fixes, effect.Fixes)
-	nested := effect.Consequences
-	effect.Consequences = nil
-	f.Consequences = slices.Concat(f.Consequences, []Finding{effect}, nested)
+	return set
 }
 
 // unexplainedFindings reports each object's overdue symptoms in its own words, with where to look next.
 func (c *Cluster) unexplainedFindings(overdue []Symptom) []Finding {
 	var findings []Finding
+	index := map[Ref]int{}
 	for _, s := range overdue {
-		if i := slices.IndexFunc(findings, func(f Finding) bool { return f.Subject == s.Subject }); i >= 0 {
+		if i, seen := index[s.Subject]; seen {
 			findings[i].Evidence = append(findings[i].Evidence, s.Evidence())
 			continue
 		}
+		index[s.Subject] = len(findings)
 		summary := fmt.Sprintf("%s %s is %s", s.Subject.Kind, s.Subject.Name, s.Trouble)
 		if !s.Since.IsZero() {
 			summary = fmt.Sprintf("%s %s has been %s for %s", s.Subject.Kind, s.Subject.Name, s.Trouble, c.Age(s.Since))
@@ -141,5 +130,5 @@ func (c *Cluster) unexplainedFindings(overdue []Symptom) []Finding {
 			},
 		})
 	}
-	return findings
+	return c.gather(findings)
 }

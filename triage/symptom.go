@@ -48,15 +48,6 @@ func (s Symptom) Evidence() Evidence {
 	return Evidence{Object: s.Subject, Field: s.Field, Value: cmp.Or(value, string(s.Trouble)), Since: s.Since}
 }
 
-// onlyWaits reports a finding with no more evidence than that something stands still. It names no cause.
-func onlyWaits(f *Finding, symptoms []Symptom) bool {
-	return len(f.Evidence) > 0 && !slices.ContainsFunc(f.Evidence, func(e Evidence) bool {
-		return !slices.ContainsFunc(symptoms, func(s Symptom) bool {
-			return (s.Trouble == IsBehind || s.Trouble == IsNotMoving) && s.Subject == e.Object && s.Field == e.Field
-		})
-	})
-}
-
 // VersionRef names the ClusterVersion.
 var VersionRef = ClusterVersions.Ref("", "version")
 

@@ -49,14 +49,17 @@ func tidyFindings(findings []Finding) []Finding {
 }
 
 func sortOut(fixes []Fix) (offered, withheld []Fix) {
-	for i, fix := range fixes {
+	seen := map[[2]string]bool{}
+	for _, fix := range fixes {
+		key := [2]string{fix.ID, fix.Command}
 		switch {
-		case slices.ContainsFunc(fixes[:i], func(other Fix) bool { return other.ID == fix.ID && other.Command == fix.Command }):
+		case seen[key]:
 		case fix.Withheld == "":
 			offered = append(offered, fix)
 		default:
 			withheld = append(withheld, fix)
 		}
+		seen[key] = true
 	}
 	return orEmpty(offered), withheld
 }

@@ -22,9 +22,11 @@ func (r *Report) finding(d *triage.Diagnosis, f triage.Finding, tag string) {
 	r.add(paragraph, plain, r.objects("Also affected: ", f.AlsoAffects))
 	r.add(paragraph, plain, r.objects("This explains: ", f.Explains))
 	r.consequences(f.Consequences)
-	for _, fix := range f.AllFixes() {
+	fixes, more := few(r, f.AllFixes(), 5)
+	for _, fix := range fixes {
 		r.fix(fix)
 	}
+	r.add(paragraph, faint, more)
 	if len(f.NextSteps) > 0 {
 		r.add(label, plain, "What to do")
 	}

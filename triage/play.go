@@ -1,0 +1,107 @@
+package triage
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// grace is how long playbooks may go on after the deadline. Their reads fail at once by then, and what they make of
+// that is worth the wait.
+const grace = time.Second
+
+// play runs the playbooks side by side, so that their reads overlap, and returns the findings in the list's order.
+func (c *core) play(playbooks []*Playbook, deep bool, unexplained []Symptom, when ...When) (findings []Finding) {
+	playbooks = slices.DeleteFunc(slices.Clone(playbooks), func(p *Playbook) bool {
+		return !slices.Contains(when, p.When) || p.When == DeepOnly && !deep
+	})
+	results := make([]atomic.Pointer[[]Finding], len(playbooks))
+	var wg sync.WaitGroup
+	for i, p := range playbooks {
+		if !c.stopped.Load() {
+			wg.Go(func() { results[i].Store(new(c.playAndMarkDeep(p, deep, unexplained))) })
+		}
+	}
+	c.await(&wg)
+	unfinished := false
+	for i, p := range playbooks {
+		if found := results[i].Load(); found != nil {
+			findings = append(findings, *found...)
+		} else {
+			unfinished = true
+			c.reader.miss(BlindSpot{What: "playbook " + p.ID, Why: "it did not finish by the deadline"})
+		}
+	}
+	if unfinished {
+		c.stopped.Store(true)
+	}
+	return findings
+}
+
+// await waits for some goroutines, or until the grace after the deadline is over.
+func (c *core) await(wg *sync.WaitGroup) {
+	done := make(chan struct{})
+	go func() {
+		wg.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+	case <-c.reader.ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(grace):
+		}
+	}
+}
+
+// exitIfStopped ends a goroutine of a playbook that the diagnosis no longer waits for.
+func (c *Cluster) exitIfStopped() {
+	if c.stoppable && c.stopped.Load() {
+		runtime.Goexit()
+	}
+}
+
+func (c *core) playAndMarkDeep(p *Playbook, deep bool, unexplained []Symptom) []Finding {
+	found := c.playOne(p, deep, unexplained)
+	if !deep || len(found) == 0 {
+		return found
+	}
+	// Every read is remembered, so a shallow run is a cheap way to learn what a poll would not see.
+	polled := map[string]bool{}
+	if p.When != DeepOnly {
+		for _, f := range c.playOne(p, false, unexplained) {
+			polled[f.Key] = true
+		}
+	}
+	for i := range found {
+		found[i].Deep = !polled[found[i].Key]
+	}
+	return found
+}
+
+// playOne turns a playbook's crash into a blind spot: the other playbooks, and the other clusters, must go on.
+func (c *core) playOne(p *Playbook, deep bool, unexplained []Symptom) []Finding {
+	defer func() {
+		if cause := recover(); cause != nil && !c.stopped.Load() {
+			c.reader.miss(BlindSpot{What: "playbook " + p.ID, Why: fmt.Sprintf("it crashed: %v", cause)})
+		}
+	}()
+	view := c.view(p, deep)
+	view.unexplained, view.stoppable = unexplained, true
+	findings, taken := p.Run(view), map[string]bool{}
+	for i := range findings {
+		f := &findings[i]
+		f.Playbook = p.ID
+		f.Key = p.ID + "/" + cmp.Or(f.Key, f.Subject.Path())
+		if taken[f.Key] {
+			f.Key += "/" + f.Subject.Path()
+		}
+		taken[f.Key] = true
+	}
+	return findings
+}
