@@ -3,7 +3,6 @@ package playbooks
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
 	"github.com/upgradebot/upgradebot/playbooks/internal/eviction"
@@ -18,7 +17,7 @@ import (
 var drainBlocked = &triage.Playbook{
 	ID:    "drain-blocked",
 	Title: "A node cannot be drained",
-	Doc: `Fires when a drain has failed or outlasted its patience, or half of that where what holds it can never give way. It names the pod, its owner and the PodDisruptionBudget, and says why the budget allows no disruption: it is too strict, its other replicas are unhealthy, or a second budget selects the same pod. It says which client last wrote a budget that is at fault. It also finds a pod stuck terminating and a virtual machine that cannot migrate. A deep pass warns of the budgets and machines that will hold up the next drain, or hold one that has just begun. In a hosted cluster, a cordoned node counts as draining if its NodePool is replacing it.
+	Doc: `Fires when a drain has failed or outlasted its patience, or half of that where what holds it can never give way. It names the pod, its owner and the PodDisruptionBudget, and says why the budget allows no disruption: it is too strict, its other replicas are unhealthy, or a second budget selects the same pod. It says which client last wrote a budget that is at fault. Budgets that hold drains for the same reason are one finding. It also finds a pod stuck terminating and a virtual machine that cannot migrate. A deep pass warns of the budgets and machines that will hold up the next drain, or hold one that has just begun. In a hosted cluster, a cordoned node counts as draining if its NodePool is replacing it.
 
 Rook's temporary budget, a migrating virtual machine, a pod within its grace period and a replica that is still starting are waits until the storage patience runs out. A single node is never drained.
 
@@ -29,7 +28,7 @@ The workload's owner adds a replica or loosens the budget. upgradebot never dele
 		eviction.ReadAhead(c, daemon.Degraded(c, daemon.DrainFailed))
 		drains := eviction.StuckDrains(c)
 		holds := slices.Concat(lists.MapParallel(drains, func(d eviction.Drain) []eviction.Hold { return eviction.HoldsOn(c, d) })...)
-		findings := lists.Map(groupHolds(holds), func(group []eviction.Hold) triage.Finding { return reportHolds(c, group) })
+		findings := lists.Map(lists.GroupBy(holds, eviction.Hold.Key), func(group []eviction.Hold) triage.Finding { return reportHolds(c, group) })
 		if c.Deep() && len(c.Nodes()) != 1 {
 			findings = append(findings, eviction.FutureHolds(c, holds)...)
 		}
@@ -37,45 +36,31 @@ The workload's owner adds a replica or loosens the budget. upgradebot never dele
 	},
 }
 
-// groupHolds makes one group of each cause. Objects that hold the same nodes for the same reason are then one group too.
-func groupHolds(holds []eviction.Hold) [][]eviction.Hold {
-	byCause := lists.GroupBy(holds, func(h eviction.Hold) string { return h.Sort + " " + h.Key() })
-	return lists.Map(lists.GroupBy(byCause, func(group []eviction.Hold) string { return fmt.Sprint(group[0].Sort, nodesHeld(group)) }),
-		func(groups [][]eviction.Hold) []eviction.Hold { return slices.Concat(groups...) })
-}
-
-func nodesHeld(group []eviction.Hold) []triage.Ref {
-	return lists.Distinct(lists.Map(group, func(h eviction.Hold) triage.Ref { return h.Drain.Ref() }))
-}
-
 func reportHolds(c *triage.Cluster, group []eviction.Hold) triage.Finding {
-	lead, nodes := group[0], nodesHeld(group)
-	subjects := lists.Distinct(lists.Map(group, func(h eviction.Hold) triage.Ref { return h.Subject }))
+	lead, subjects := group[0], eviction.Subjects(group)
+	nodes := lists.Distinct(lists.Map(group, func(h eviction.Hold) triage.Ref { return h.Drain.Ref() }))
 	f := finding.About(triage.Note, subjects...)
 	f.Key, f.Explains, f.NextSteps = lead.Key(), slices.Clone(nodes), lead.Advice
-	for i, h := range group {
+	for _, h := range group {
 		if !h.Patient || h.Drain.Slow(c) && !h.Drain.Within(c, h.Grace) {
 			f.Severity = triage.Blocker
 		}
 		f.Rollout = f.Rollout || h.Drain.Replacing
 		f.Since = finding.Earliest(f.Since, h.Drain.Since)
 		f.AlsoAffects = append(f.AlsoAffects, h.Also...)
-		f.Explains = slices.Concat(f.Explains, h.Held, symptom.HeldBy(c, c.Pool(h.Drain.Pool)))
+		f.Explains = append(append(f.Explains, h.Held...), symptom.HeldBy(c, c.Pool(h.Drain.Pool))...)
 		f.CausedBy = append(f.CausedBy, h.CausedBy...)
-		if i < finding.MostEvidence {
-			f.Details = append(f.Details, h.Details...)
-			f.Evidence = slices.Concat(f.Evidence, h.Evidence, []triage.Evidence{h.Drain.Evidence})
-		}
 	}
-	where := strings.Replace(sentence.Naming("Node", nodes), "N", "n", 1)
-	switch {
-	case lead.Sort == "unknown":
+	for _, h := range lists.First(group, finding.MostEvidence) {
+		f.Details = append(f.Details, h.Details...)
+		f.Evidence = slices.Concat(f.Evidence, h.Evidence, []triage.Evidence{h.Drain.Evidence})
+	}
+	f.Summary = fmt.Sprintf("%s %s the drain of %s. %s", sentence.Naming(lead.Subject.Kind, subjects), sentence.Plural(len(subjects), "holds", "hold"), sentence.Naming("node", nodes), eviction.Why(group))
+	if lead.Sort == "unknown" {
 		f.Summary = fmt.Sprintf("%s cannot be drained: %s.", triage.Count(len(nodes), "node"), sentence.List(lists.Map(nodes, triage.Ref.Path)))
-	case len(subjects) > 1:
+	}
+	if len(subjects) > 1 && lead.Sort != "unknown" {
 		f.ByObject = lists.Map(group, eviction.Hold.Problem)
-		f.Summary = fmt.Sprintf("%s hold the drain of %s. Each %s.", sentence.Naming(lead.Subject.Kind, subjects), where, lead.Why)
-	default:
-		f.Summary = fmt.Sprintf("%s holds the drain of %s. It %s.", sentence.Naming(lead.Subject.Kind, subjects), where, lead.Why)
 	}
 	if lead.Drain.Replacing {
 		f.Details = append(f.Details, "HyperShift is replacing the nodes of NodePool "+hypershift.NodePoolOf(c.Node(lead.Drain.Node))+". Unless that has a nodeDrainTimeout, it waits without limit.")

@@ -103,8 +103,8 @@ func neededForRevision(c *triage.Cluster, operand staticpod.Operand, zeros []tri
 // stillStarting reports zeros that are only those of new masters, or of a young install.
 func stillStarting(c *triage.Cluster, operand staticpod.Operand, zeros []triage.StaticPodNode, entries int) bool {
 	young := func(since time.Time) bool { return !since.IsZero() && !c.Overdue(since, c.Patience().Reboot) }
-	if up := c.Upgrade(); len(zeros) == entries {
-		return up != nil && up.Phase == triage.PhaseInstalling && young(up.StartedAt) && len(operand.Symptoms(c)) == 0
+	if len(zeros) == entries {
+		return c.Installing() && young(c.Upgrade().StartedAt) && len(operand.Symptoms(c)) == 0
 	}
 	return !slices.ContainsFunc(zeros, func(e triage.StaticPodNode) bool {
 		n := c.Node(e.NodeName)

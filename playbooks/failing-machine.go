@@ -94,11 +94,11 @@ func reportMachines(c *triage.Cluster, group, all []machines.Fault) triage.Findi
 		})
 		f.CausedBy = append(f.CausedBy, lists.Map(replacements, machines.Fault.Ref)...)
 	}
-	noun := sentence.Plural(len(group), "Machine ", "Machines ")
+	noun := "Machine"
 	if lead.ControlPlane() {
 		noun = "Control-plane " + noun
 	}
-	f.Summary = noun + sentence.List(lists.Map(group, func(m machines.Fault) string { return m.Name })) + sentence.Plural(len(group), " has ", " have ") + map[machines.Stage]string{
+	f.Summary = sentence.Naming(noun, lists.Map(group, func(m machines.Fault) triage.Ref { return triage.Ref{Name: m.Name} })) + sentence.Plural(len(group), " has ", " have ") + map[machines.Stage]string{
 		machines.Failed:     "failed",
 		machines.NotCreated: "had no instance" + sentence.Lasting(c, f.Since),
 		machines.NotJoined:  "not joined the cluster" + sentence.Lasting(c, f.Since),

@@ -76,10 +76,10 @@ func oldKubelets(c *triage.Cluster, replacements []hypershift.Replacement) (find
 		}
 		return ""
 	}
+	rolling := lists.Set(replacements, func(r hypershift.Replacement) string { return hypershift.NodePoolOf(r.Node) })
 	behind := lists.Filter(hypershift.Nodes(c), func(node *corev1.Node) bool {
 		kubelet := hypershift.Kubelet(node)
-		rolling := slices.ContainsFunc(replacements, func(r hypershift.Replacement) bool { return hypershift.NodePoolOf(r.Node) == poolOf(node.Name) })
-		return known && kubelet != nil && int(kubelet.Minor()) < wanted && !rolling
+		return known && kubelet != nil && int(kubelet.Minor()) < wanted && !rolling[poolOf(node.Name)]
 	})
 	slices.SortStableFunc(behind, func(a, b *corev1.Node) int {
 		return int(hypershift.Kubelet(a).Minor()) - int(hypershift.Kubelet(b).Minor())

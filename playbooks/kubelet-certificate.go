@@ -34,6 +34,7 @@ Approve only what you have checked. Never approve a request for the wrong name.`
 		if len(down) == 0 && !c.Deep() {
 			return nil
 		}
+		isDown := lists.Set(down, func(n nodehealth.DownNode) string { return n.Node })
 		var locked, strangers, serving []certificateRequest
 		for _, request := range pendingRequests(c) {
 			switch node := c.Node(request.node); {
@@ -41,13 +42,12 @@ Approve only what you have checked. Never approve a request for the wrong name.`
 				strangers = append(strangers, request)
 			case request.serving():
 				serving = append(serving, request)
-			case slices.ContainsFunc(down, func(n nodehealth.DownNode) bool { return n.Node == request.node }):
+			case isDown[request.node]:
 				locked = append(locked, request)
 			}
 		}
-		unaccounted := lists.Filter(down, func(n nodehealth.DownNode) bool {
-			return !slices.ContainsFunc(locked, func(r certificateRequest) bool { return r.node == n.Node })
-		})
+		isLocked := lists.Set(locked, func(r certificateRequest) string { return r.node })
+		unaccounted := lists.Filter(down, func(n nodehealth.DownNode) bool { return !isLocked[n.Node] })
 		return slices.Concat(lockedOut(c, locked), lostName(c, unaccounted, strangers), unserved(c, serving))
 	},
 }

@@ -30,10 +30,10 @@ A person corrects the reference. The force file cannot help: the daemon looks th
 
 // silentlyPinned finds the nodes whose daemon does not say that their config is gone.
 func silentlyPinned(c *triage.Cluster) []daemon.DegradedNode {
-	unclear := daemon.Degraded(c, daemon.OtherReason)
+	unclear := lists.Set(daemon.Degraded(c, daemon.OtherReason), daemon.DegradedNode.Ref)
 	suspects := lists.Filter(c.Nodes(), func(n *triage.Node) bool {
 		if n.NotReady || n.Failed() {
-			return slices.ContainsFunc(unclear, func(other daemon.DegradedNode) bool { return other.Node == n.Name })
+			return unclear[n.Ref()]
 		}
 		if n.Updating() {
 			step := c.Step(n)

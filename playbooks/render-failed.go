@@ -49,11 +49,13 @@ func reportRenderError(c *triage.Cluster, pools []*mcfgv1.MachineConfigPool) tri
 	why := whyNoRender(pools[0])
 	said := errtext.Read(errtext.LastLine(strings.Split(why, "\n")))
 	f.Key, f.Summary = renderKey(pools[0]), said.After(sentence.Naming("Pool", f.Objects())+" cannot render a config")+"."
-	for _, pool := range pools {
+	for i, pool := range pools {
 		condition := triage.PoolCondition(pool, "RenderDegraded")
 		f.Since = finding.Earliest(f.Since, condition.LastTransitionTime.Time)
 		f.Explains = append(f.Explains, symptom.HeldBy(c, pool)...)
-		f.Evidence = append(f.Evidence, triage.Evidence{Object: refs.Pool(pool), Field: "status.conditions[RenderDegraded]", Value: condition.Message, Since: condition.LastTransitionTime.Time})
+		if i < finding.MostEvidence {
+			f.Evidence = append(f.Evidence, triage.Evidence{Object: refs.Pool(pool), Field: "status.conditions[RenderDegraded]", Value: condition.Message, Since: condition.LastTransitionTime.Time})
+		}
 	}
 	f.NextSteps = []triage.NextStep{{Text: "Find the MachineConfig at fault, and correct or remove it.", Command: "oc get machineconfigs --sort-by .metadata.creationTimestamp"}}
 	if !c.MayBeOverdue(f.Since, c.Patience().Retry) {

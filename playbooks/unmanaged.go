@@ -37,7 +37,7 @@ func overrides(c *triage.Cluster) (findings []triage.Finding) {
 	entries := lists.Map(updategate.Unmanaged(c), func(o configv1.ComponentOverride) string {
 		return o.Kind + " " + triage.Ref{Namespace: o.Namespace, Name: o.Name}.Path()
 	})
-	if len(entries) == 0 || c.Updating() && c.Completed() == "" {
+	if len(entries) == 0 || c.Installing() {
 		return nil
 	}
 	evidence := triage.Evidence{Object: triage.VersionRef, Field: "spec.overrides", Value: strings.Join(entries, ", ")}

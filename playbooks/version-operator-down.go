@@ -10,8 +10,8 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
+	"github.com/upgradebot/upgradebot/playbooks/internal/hypershift"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
-	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
@@ -35,8 +35,8 @@ Scale it back to one replica, or mend its pod.`,
 		silent := requested || slices.ContainsFunc(c.OperatorSymptoms(), func(s triage.Symptom) bool {
 			return symptom.Struggling(c, s) && (s.Trouble == triage.IsBehind || s.Trouble == triage.IsNotMoving)
 		})
-		bootstrapping := c.Updating() && c.Completed() == "" && !c.Overdue(c.Upgrade().StartedAt, c.Patience().Rollout)
-		if !silent && !c.Deep() || bootstrapping || nodehealth.Hosted(c) {
+		bootstrapping := c.Installing() && !c.Overdue(c.Upgrade().StartedAt, c.Patience().Rollout)
+		if !silent && !c.Deep() || bootstrapping || hypershift.ControlPlaneElsewhere(c) {
 			return staleFailing(c)
 		}
 		f, down := whyNoVersionOperator(c)

@@ -8,12 +8,14 @@ import (
 	"strings"
 	"time"
 
+	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/configsource"
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/memo"
 	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
@@ -127,7 +129,7 @@ func findDegraded(c *triage.Cluster) []DegradedNode {
 		if degraded.Status != corev1.ConditionTrue {
 			continue
 		}
-		reasons := wording.NodeReasons(degraded.Message)
+		reasons := reasonsIn(c, pool)
 		for _, name := range slices.Sorted(maps.Keys(reasons)) {
 			// Only the pool tells of a node that was not read.
 			if n := c.Node(name); n == nil || n.State() == "" {
@@ -144,13 +146,18 @@ func findDegraded(c *triage.Cluster) []DegradedNode {
 	return nodes
 }
 
+// reasonsIn returns what a pool says that each of its nodes reports.
+var reasonsIn = memo.Func(func(_ *triage.Cluster, pool *mcfgv1.MachineConfigPool) map[string]string {
+	return wording.NodeReasons(triage.PoolCondition(pool, "NodeDegraded").Message)
+})
+
 func read(c *triage.Cluster, node *triage.Node) DegradedNode {
 	n := DegradedNode{Node: node.Name, Pool: node.Pool, Reason: node.Reason()}
 	if pool := c.Pool(node.Pool); pool != nil {
 		if degraded := triage.PoolCondition(pool, "NodeDegraded"); degraded.Status == corev1.ConditionTrue {
 			n.Since = degraded.LastTransitionTime.Time
 			if n.Reason == "" {
-				n.Reason = wording.NodeReasons(degraded.Message)[node.Name]
+				n.Reason = reasonsIn(c, pool)[node.Name]
 			}
 		}
 	}

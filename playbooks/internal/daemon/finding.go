@@ -39,8 +39,8 @@ func Report(c *triage.Cluster, nodes []DegradedNode, key func(DegradedNode) stri
 // retrying reports an error that the daemon's own retries may still mend.
 func retrying(c *triage.Cluster, kind ReasonKind, since time.Time) bool {
 	// In an install the daemons start before what they need exists, and no error is older than the install.
-	if up := c.Upgrade(); up != nil && up.Phase == triage.PhaseInstalling {
-		return !c.Overdue(triage.Latest(since, up.StartedAt), c.Patience().Reboot)
+	if c.Installing() {
+		return !c.Overdue(triage.Latest(since, c.Upgrade().StartedAt), c.Patience().Reboot)
 	}
 	return (kind == OtherReason || kind == OSUpdateFailed) && !c.MayBeOverdue(since, c.Patience().Retry)
 }

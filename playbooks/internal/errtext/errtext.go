@@ -45,7 +45,7 @@ var (
 )
 
 func tidy(text string) string {
-	return noise().ReplaceAllString(escapes.Replace(triage.Mask(triage.Clip(text, longestText))), "")
+	return noise().ReplaceAllString(escapes.Replace(triage.Clip(triage.Mask(text), longestText)), "")
 }
 
 // Read returns the most specific error in a message.

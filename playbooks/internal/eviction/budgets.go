@@ -1,6 +1,7 @@
 package eviction
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,24 +9,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/memo"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/staticpod"
 	"github.com/upgradebot/upgradebot/triage"
 )
-
-// budgetsIn prefers one list of all budgets to a round trip for each namespace that has a pod on the node.
-func budgetsIn(c *triage.Cluster, namespace string) []*policyv1.PodDisruptionBudget {
-	budgets, state := triage.Budgets.List(c, triage.Filter{})
-	if state == triage.Unread && namespace != "" {
-		budgets, _ = triage.Budgets.List(c, triage.Filter{Namespace: namespace})
-	}
-	return lists.Filter(budgets, func(b *policyv1.PodDisruptionBudget) bool { return namespace == "" || b.Namespace == namespace })
-}
 
 func budgetEvidence(budget *policyv1.PodDisruptionBudget) triage.Evidence {
 	s := budget.Status
@@ -40,11 +32,6 @@ func rule(budget *policyv1.PodDisruptionBudget) string {
 		return "maxUnavailable " + budget.Spec.MaxUnavailable.String()
 	}
 	return "minAvailable " + budget.Spec.MinAvailable.String()
-}
-
-func selects(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) bool {
-	selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
-	return err == nil && selector.Matches(labels.Set(pod.Labels))
 }
 
 func refuses(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) bool {
@@ -87,7 +74,7 @@ func appOf(budget *policyv1.PodDisruptionBudget) string {
 }
 
 // exhausted says why a budget allows no disruption.
-func exhausted(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) Hold {
+var exhausted = memo.Func(func(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) Hold {
 	s := budget.Status
 	h := Hold{Subject: refs.Budget(budget), Evidence: []triage.Evidence{budgetEvidence(budget)}}
 	switch {
@@ -117,14 +104,15 @@ func exhausted(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) Hold {
 		followToReplicas(&h, c, budget)
 	}
 	return h
-}
+})
+
+// replicaFaults names why a replica does not run, for a key.
+var replicaFaults = map[podhealth.FaultKind]string{podhealth.Crashes: "crashing", podhealth.CannotPull: "image", podhealth.CannotSchedule: "unscheduled"}
 
 func followToReplicas(h *Hold, c *triage.Cluster, budget *policyv1.PodDisruptionBudget) {
 	selector := metav1.FormatLabelSelector(budget.Spec.Selector)
 	h.Advice = []triage.NextStep{{Text: "Mend the unhealthy replicas. The drain then goes on by itself.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-l", selector, "-o", "wide")}}
-	sick := lists.Filter(podhealth.In(c, budget.Namespace), func(pod *corev1.Pod) bool {
-		return selects(budget, pod) && !podhealth.Ready(pod) && !podhealth.Finished(pod)
-	})
+	sick := lists.Filter(podsUnder(c, budget), func(pod *corev1.Pod) bool { return !podhealth.Ready(pod) && !podhealth.Finished(pod) })
 	h.Patient = len(sick) > 0
 	for _, pod := range lists.First(sick, sentence.MostNamed) {
 		h.CausedBy = append(h.CausedBy, refs.Pod(pod))
@@ -133,9 +121,10 @@ func followToReplicas(h *Hold, c *triage.Cluster, budget *policyv1.PodDisruption
 		if faulty {
 			why = "does not run: " + sentence.Quote(fault.Message)
 			h.Evidence = append(h.Evidence, fault.Evidence())
+			h.replicaFault = cmp.Or(h.replicaFault, replicaFaults[fault.Kind], "not-started")
 		} else if podhealth.OnDownNode(c, pod) {
 			why = "is on node " + pod.Spec.NodeName + ", which is NotReady"
-			h.CausedBy = append(h.CausedBy, triage.Nodes.Ref("", pod.Spec.NodeName))
+			h.CausedBy, h.replicaFault = append(h.CausedBy, triage.Nodes.Ref("", pod.Spec.NodeName)), "node-down"
 		}
 		h.Patient = h.Patient && !faulty && !c.Overdue(podhealth.UnreadySince(pod), c.Patience().Reboot)
 		h.Details = append(h.Details, "Pod "+pod.Name+" "+why)

@@ -3,6 +3,7 @@ package eviction
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -27,6 +28,10 @@ func ReadAhead(c *triage.Cluster, failed []daemon.DegradedNode) {
 	}
 	lists.Parallel(reads...)
 }
+
+var drainingNodes = &triage.Analysis[[]*triage.Node]{Run: func(c *triage.Cluster) []*triage.Node {
+	return lists.Filter(c.Nodes(), (*triage.Node).Draining)
+}}
 
 // A Drain is one node's drain that has failed or is overdue.
 type Drain struct {
@@ -87,14 +92,36 @@ type Hold struct {
 	CausedBy []triage.Ref
 	// written is the subject, where what its owner wrote in it is the cause.
 	written metav1.Object
+	// replicaFault says in a word what ails the replicas of a budget that waits for them.
+	replicaFault string
 }
 
-// Key names the cause. Pods, nodes and migrations come and go while it lasts, so for those it is only the sort.
+// Key names the cause, and no object: those come and go while it lasts. Only a webhook is a cause in itself, and so is
+// a budget over the platform's own unhealthy pods, which another playbook may explain.
 func (h Hold) Key() string {
-	if h.Subject.Kind == triage.Pods.Kind || h.Subject.Kind == triage.Nodes.Kind || h.Sort == "migrating" {
-		return h.Sort
+	ofPlatform := len(h.CausedBy) > 0 && strings.HasPrefix(h.Subject.Namespace, "openshift-")
+	if ofPlatform || h.Sort == "webhook" && h.Subject.Kind != triage.Pods.Kind {
+		return h.Subject.Path()
 	}
-	return h.Subject.Path()
+	return strings.TrimSuffix(h.Sort+"/"+h.replicaFault, "/")
+}
+
+// Subjects returns the objects that some holds are about.
+func Subjects(holds []Hold) []triage.Ref {
+	return lists.Distinct(lists.Map(holds, func(h Hold) triage.Ref { return h.Subject }))
+}
+
+// Why returns the sentence that follows the names of some holds' subjects.
+func Why(holds []Hold) string {
+	lead, who := holds[0], "It"
+	for _, h := range holds {
+		if h.Subject != lead.Subject {
+			if who = "Each"; h.Why != lead.Why {
+				return "The first " + lead.Why + "."
+			}
+		}
+	}
+	return who + " " + lead.Why + "."
 }
 
 // Attribute adds to a finding about the hold's subject who last wrote that.

@@ -2,7 +2,6 @@ package eviction
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,7 +24,7 @@ func holdOnPod(c *triage.Cluster, pod *corev1.Pod) (Hold, bool) {
 	if pod.Status.Phase == corev1.PodPending {
 		return Hold{}, false
 	}
-	budgets := lists.Filter(budgetsIn(c, pod.Namespace), func(budget *policyv1.PodDisruptionBudget) bool { return selects(budget, pod) })
+	budgets := BudgetsOf(c, pod)
 	if owner := podhealth.WorkloadOf(pod); owner.Kind == triage.VirtualMachineInstances.Kind {
 		if h, ok := unmovedMachine(c, owner); ok {
 			return h, true
@@ -87,54 +86,4 @@ func unmovedMachine(c *triage.Cluster, ref triage.Ref) (Hold, bool) {
 	}
 	h.Advice = []triage.NextStep{{Text: "Look at its migrations.", Command: triage.Command("oc", "get", "virtualmachineinstancemigrations", "-n", ref.Namespace)}}
 	return h, true
-}
-
-// FutureHolds warns of what will hold up the next drain and is not among the present holds.
-func FutureHolds(c *triage.Cluster, present []Hold) (findings []triage.Finding) {
-	// An install's budgets come before their pods and nodes.
-	if up := c.Upgrade(); up != nil && up.Phase == triage.PhaseInstalling {
-		return nil
-	}
-	draining := lists.Filter(c.Nodes(), (*triage.Node).Draining)
-	for _, budget := range budgetsIn(c, "") {
-		if !tooStrict(budget) || budget.Status.CurrentHealthy == 0 || budget.Status.DisruptionsAllowed > 0 || byStorage(budget) || guards(budget) {
-			continue
-		}
-		h, ok := exhausted(c, budget), true
-		if strings.HasPrefix(budget.Name, "kubevirt-disruption-budget") {
-			// KubeVirt shuts its budget for every machine, and moves the machine instead.
-			h, ok = machineUnder(c, budget)
-		}
-		if !ok || slices.ContainsFunc(present, func(p Hold) bool { return p.Subject == h.Subject || slices.Contains(p.Also, h.Subject) }) {
-			continue
-		}
-		holds := "will hold up the next drain"
-		if nodes := lists.Filter(draining, func(n *triage.Node) bool { return hasPodOn(c, budget, n.Name) }); len(nodes) > 0 {
-			holds = "holds the drain of " + sentence.Naming("node", lists.Map(nodes, (*triage.Node).Ref)) + ", which has just begun"
-		}
-		f := triage.Finding{
-			Severity: triage.Warning, Blocks: triage.AllUpdates, Subject: h.Subject, Evidence: h.Evidence, NextSteps: h.Advice,
-			Summary: fmt.Sprintf("%s %s %s. It %s.", h.Subject.Kind, h.Subject.Path(), holds, h.Why),
-		}
-		h.Attribute(&f)
-		findings = append(findings, f)
-	}
-	return findings
-}
-
-func hasPodOn(c *triage.Cluster, budget *policyv1.PodDisruptionBudget, node string) bool {
-	pods, _ := podhealth.On(c, node)
-	return slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
-		return pod.Namespace == budget.Namespace && drainable(pod) && selects(budget, pod)
-	})
-}
-
-func machineUnder(c *triage.Cluster, budget *policyv1.PodDisruptionBudget) (Hold, bool) {
-	for _, pod := range podhealth.In(c, budget.Namespace) {
-		if owner := podhealth.WorkloadOf(pod); selects(budget, pod) && owner.Kind == triage.VirtualMachineInstances.Kind {
-			h, ok := unmovedMachine(c, owner)
-			return h, ok && h.Sort == "cannot-migrate"
-		}
-	}
-	return Hold{}, false
 }

@@ -22,6 +22,10 @@ type reportedPod struct {
 	evidence triage.Evidence
 }
 
+var controllerPods = &triage.Analysis[[]*corev1.Pod]{Reads: []triage.Readable{triage.Pods}, Run: func(c *triage.Cluster) []*corev1.Pod {
+	return lists.Filter(podhealth.In(c, refs.MachineConfigNamespace), func(pod *corev1.Pod) bool { return strings.HasPrefix(pod.Name, "machine-config-controller") })
+}}
+
 func unevicted(c *triage.Cluster, d Drain) []reportedPod {
 	sources := []triage.Evidence{d.Evidence}
 	if n := c.Node(d.Node); n != nil && c.NodeReport(n) != nil {
@@ -29,8 +33,8 @@ func unevicted(c *triage.Cluster, d Drain) []reportedPod {
 			sources = append(sources, triage.Evidence{Object: triage.MachineConfigNodes.Ref("", d.Node), Field: "status.conditions[Drained]", Value: drained.Message})
 		}
 	}
-	controllers := lists.Filter(podhealth.In(c, refs.MachineConfigNamespace), func(pod *corev1.Pod) bool { return strings.HasPrefix(pod.Name, "machine-config-controller") })
-	alone := len(lists.Filter(c.Nodes(), (*triage.Node).Draining)) <= 1
+	controllers := controllerPods.Of(c)
+	alone := len(drainingNodes.Of(c)) <= 1
 	// The controller's summary line names the node and all its pods. Single lines name no node, so they count only for a lone drain.
 	for _, wanted := range []func(string) bool{func(line string) bool { return wording.Mentions(line, d.Node) }, func(string) bool { return alone }} {
 		if line, ok := podhealth.SearchLogs(c, controllers, func(line string) bool { return wanted(line) && len(wording.UnevictedPods(line)) > 0 }); ok {
@@ -87,9 +91,9 @@ func unseenHold(c *triage.Cluster, d Drain, told reportedPod, unread bool) Hold 
 		h.Advice = []triage.NextStep{{Text: "Check that the pods behind the webhook run, and why it refuses.", Command: h.Subject.OC("describe")}}
 	} else if budget := likelyBudget(c, told.pod); unread && budget != nil {
 		h = exhausted(c, budget)
-		h.Details = append(h.Details, "Pod "+told.pod.Path()+" cannot be evicted. The pod was not read, so this budget is matched to it by name and namespace.")
+		h.Details = append(slices.Clip(h.Details), "Pod "+told.pod.Path()+" cannot be evicted. The pod was not read, so this budget is matched to it by name and namespace.")
 	}
-	h.Drain, h.Held, h.Evidence = d, []triage.Ref{told.pod}, append(h.Evidence, told.evidence)
+	h.Drain, h.Held, h.Evidence = d, []triage.Ref{told.pod}, append(slices.Clip(h.Evidence), told.evidence)
 	return h
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
@@ -27,8 +28,19 @@ var AskManagement = triage.NextStep{Text: "On the management cluster, read the N
 func NodePoolOf(n *triage.Node) string { return n.Labels[nodePoolKey] }
 
 // Guest reports a cluster whose nodes HyperShift manages. It costs no request.
-func Guest(c *triage.Cluster) bool {
+func Guest(c *triage.Cluster) bool { return guest.Of(c) }
+
+var guest = &triage.Analysis[bool]{Run: func(c *triage.Cluster) bool {
 	return slices.ContainsFunc(c.Nodes(), func(n *triage.Node) bool { return NodePoolOf(n) != "" })
+}}
+
+// ControlPlaneElsewhere reports a [Guest], and a cluster that is hosted some other way or has no nodes yet.
+func ControlPlaneElsewhere(c *triage.Cluster) bool {
+	if slices.ContainsFunc(c.Nodes(), (*triage.Node).ControlPlane) {
+		return false
+	}
+	infrastructure, _ := triage.Infrastructures.Get(c, "", "cluster")
+	return infrastructure == nil || infrastructure.Status.ControlPlaneTopology == configv1.ExternalTopologyMode
 }
 
 // Nodes reads the whole Nodes of every NodePool.
@@ -57,11 +69,11 @@ var Replacements = &triage.Analysis[[]Replacement]{Run: func(c *triage.Cluster) 
 		return NodePoolOf(n) != "" && n.Cordoned && !n.NotReady && !n.Updating() && !n.Failed()
 	}) {
 		nodes := Nodes(c)
-		i := slices.IndexFunc(nodes, func(node *corev1.Node) bool { return node.Name == n.Name })
-		if i < 0 || cordonedByHand(nodes[i]) {
+		i, listed := slices.BinarySearchFunc(nodes, n.Name, func(node *corev1.Node, name string) int { return strings.Compare(node.Name, name) })
+		if !listed || cordonedByHand(nodes[i]) {
 			continue
 		}
-		if why := whyOutdated(nodes[i], nodes); why != "" {
+		if why := whyOutdated(c, nodes[i]); why != "" {
 			since := c.CordonedSince(n)
 			found = append(found, Replacement{n, since, triage.Evidence{Object: n.Ref(), Field: "spec.unschedulable", Value: "true (" + why + ")", Since: since}})
 		}
@@ -75,15 +87,23 @@ func cordonedByHand(node *corev1.Node) bool {
 	})
 }
 
-func whyOutdated(node *corev1.Node, all []*corev1.Node) string {
+func whyOutdated(c *triage.Cluster, node *corev1.Node) string {
 	if slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == outdatedTaint }) {
 		return "it has the taint " + outdatedTaint
 	}
-	own := Kubelet(node)
-	for _, other := range all {
-		if newer := Kubelet(other); own != nil && newer != nil && own.LessThan(newer) && other.Labels[nodePoolKey] == node.Labels[nodePoolKey] {
-			return "its kubelet is " + own.String() + ", and its NodePool already has " + newer.String()
-		}
+	if own, newest := Kubelet(node), newestKubelets.Of(c)[node.Labels[nodePoolKey]]; own != nil && own.LessThan(newest) {
+		return "its kubelet is " + own.String() + ", and its NodePool already has " + newest.String()
 	}
 	return ""
 }
+
+// newestKubelets finds the newest kubelet of each NodePool.
+var newestKubelets = &triage.Analysis[map[string]*version.Version]{Run: func(c *triage.Cluster) map[string]*version.Version {
+	newest := map[string]*version.Version{}
+	for _, node := range Nodes(c) {
+		if v, pool := Kubelet(node), node.Labels[nodePoolKey]; v != nil && (newest[pool] == nil || newest[pool].LessThan(v)) {
+			newest[pool] = v
+		}
+	}
+	return newest
+}}

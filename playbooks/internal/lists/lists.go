@@ -43,6 +43,15 @@ func Distinct[T comparable](items []T) []T {
 	return Map(GroupBy(items, func(item T) T { return item }), func(group []T) T { return group[0] })
 }
 
+// Set returns the keys that some items have.
+func Set[T any, K comparable](items []T, key func(T) K) map[K]bool {
+	set := make(map[K]bool, len(items))
+	for _, item := range items {
+		set[key(item)] = true
+	}
+	return set
+}
+
 func First[T any](items []T, most int) []T { return slices.Clone(items[:min(len(items), most)]) }
 
 // MapParallel is each for work that reads, so that the round trips overlap. A crash comes back to the caller.

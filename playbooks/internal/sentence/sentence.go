@@ -24,9 +24,13 @@ func List(names []string) string {
 	return strings.Join(names, "")
 }
 
-// Naming returns "Node a", or "Nodes a and b".
+// Naming returns "Node a", "Nodes a and b", or "Nodes a, b, c and 4 more (7 in all)".
 func Naming(noun string, refs []triage.Ref) string {
-	return Plural(len(refs), noun, noun+"s") + " " + List(lists.Map(refs, triage.Ref.Path))
+	named := Plural(len(refs), noun, noun+"s") + " " + List(lists.Map(refs, triage.Ref.Path))
+	if len(refs) > MostNamed+1 {
+		named += fmt.Sprintf(" (%d in all)", len(refs))
+	}
+	return named
 }
 
 func Plural(n int, one, many string) string {

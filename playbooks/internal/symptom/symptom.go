@@ -14,11 +14,8 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// longestText bounds the work of matching a flood.
-const longestText = 32 << 10
-
 // Text returns a symptom's reason and message.
-func Text(s triage.Symptom) string { return s.Reason + ": " + triage.Clip(s.Message, longestText) }
+func Text(s triage.Symptom) string { return s.Reason + ": " + s.Message }
 
 func Subject(s triage.Symptom) triage.Ref { return s.Subject }
 
@@ -54,12 +51,16 @@ func HeldBy(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) []triage.Ref {
 	if !triage.RequiredForUpgrade(pool) && !PoolDegraded(pool) {
 		return held
 	}
-	own := lists.Filter(Of(c, "machine-config"), IsFault)
-	if len(own) == 0 || slices.ContainsFunc(own, func(s triage.Symptom) bool { return wording.WaitsOnPool.In(Text(s)) }) {
+	if waitsOnPools.Of(c) {
 		held = append(held, refs.Operator("machine-config"))
 	}
 	return held
 }
+
+var waitsOnPools = &triage.Analysis[bool]{Run: func(c *triage.Cluster) bool {
+	own := lists.Filter(Of(c, "machine-config"), IsFault)
+	return len(own) == 0 || slices.ContainsFunc(own, func(s triage.Symptom) bool { return wording.WaitsOnPool.In(Text(s)) })
+}}
 
 // NoticeLag is how much earlier than a node's NotReady its effects may show: it is drained first, and its
 // Ready condition is dated anew each time it moves between Unknown and False.

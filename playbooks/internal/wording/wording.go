@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 )
 
 // A Phrase recognises one thing that a message can say. It ignores letter case.
@@ -33,11 +35,11 @@ func (p Phrase) First(text string) string {
 func (p Phrase) All(text string) []string {
 	var values []string
 	for _, groups := range p.groups(text) {
-		if i := slices.IndexFunc(groups, func(g string) bool { return g != "" }); i >= 0 && !slices.Contains(values, groups[i]) {
+		if i := slices.IndexFunc(groups, func(g string) bool { return g != "" }); i >= 0 {
 			values = append(values, groups[i])
 		}
 	}
-	return values
+	return lists.Distinct(values)
 }
 
 // Lines returns the lines of the text that say it.
