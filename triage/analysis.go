@@ -10,6 +10,9 @@ type Analysis[T any] struct {
 	// Reads lists what Run may read beyond the core. A playbook that asks for the result must list them too.
 	Reads []Readable
 	Run   func(*Cluster) T
+	// AnyDepth marks one that reads nothing and ignores [Cluster.Deep]. A deep pass works any other out twice, the
+	// second time as a poll would.
+	AnyDepth bool
 }
 
 // Of returns the result, which is shared and must not be changed.
@@ -27,7 +30,7 @@ func (a *Analysis[T]) Of(c *Cluster) T {
 		analysis *Analysis[T]
 		deep     bool
 	}
-	result, _ := c.reader.answers.LoadOrStore(key{a, c.deep}, sync.OnceValue(func() T {
+	result, _ := c.reader.answers.LoadOrStore(key{a, c.deep && !a.AnyDepth}, sync.OnceValue(func() T {
 		view := c.view(&Playbook{Reads: a.Reads}, c.deep)
 		view.stoppable = c.stoppable
 		return a.Run(view)

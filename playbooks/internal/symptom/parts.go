@@ -19,7 +19,7 @@ type Part struct {
 }
 
 // Parts reads every part of the operators' and the ClusterVersion's symptoms.
-var Parts = &triage.Analysis[[]Part]{Run: func(c *triage.Cluster) []Part {
+var Parts = &triage.Analysis[[]Part]{AnyDepth: true, Run: func(c *triage.Cluster) []Part {
 	return lists.Map(c.OperatorParts(), func(s triage.Symptom) Part {
 		if s.Trouble == triage.IsBehind {
 			// Its message is that of the Progressing condition, which has parts of its own.
