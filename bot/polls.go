@@ -52,6 +52,10 @@ func (p *polls) run(ctx context.Context) {
 			return
 		case group = <-p.groups:
 			p.Log.Info("sharing the fleet", "replicas", len(group))
+			if len(group) > 1 && !p.store.Shared() {
+				p.Log.Warn("another process is using this SQLite file; unless this is a restart, stop one of them, or move to PostgreSQL",
+					"store", p.store.String(), "replicas", group)
+			}
 			p.takeShare(ctx, group)
 		case <-changed:
 			changed = p.fleet.Changed()

@@ -131,7 +131,7 @@ func (b *bot) run(ctx context.Context) error {
 	self := &replica.Replica{ID: b.polls.replica, Store: b.store, TTL: replica.DefaultTTL, Log: b.Log, Regroup: b.polls.regroup, Lead: b.lead}
 	b.Log.Info("started", "replica", self.ID, "store", b.store.String())
 	inbox := b.newInbox()
-	for _, run := range []func(context.Context){self.Run, b.polls.run, b.fleet.Run, b.reloadOnRequest, b.logUnmatchedSelectors, inbox.Run} {
+	for _, run := range []func(context.Context){self.Run, b.polls.run, b.fleet.Run, b.reloadOnRequest, b.logUnmatchedSelectors, b.watchStore, inbox.Run} {
 		parts.Go(func() error {
 			run(ctx)
 			return nil

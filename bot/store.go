@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
@@ -52,4 +53,29 @@ func openFile(ctx context.Context, file string) (*store.Store, error) {
 		return nil, err
 	}
 	return store.Open(ctx, file)
+}
+
+// watchStore checks the store's integrity for as long as the bot runs, and logs why it is not ready.
+func (b *bot) watchStore(ctx context.Context) {
+	// A check reads the whole file, so a large one is checked less often.
+	const every, restPerWork = 5 * time.Second, 200
+	var nextCheck time.Time
+	var logged string
+	for tick := time.Tick(every); ; {
+		if start := time.Now(); start.After(nextCheck) {
+			_ = b.store.CheckIntegrity(ctx) // Fault has the result
+			nextCheck = start.Add(restPerWork * time.Since(start))
+		}
+		if err := b.store.Fault(); err == nil {
+			logged = ""
+		} else if err.Error() != logged && ctx.Err() == nil {
+			b.Log.Error("not ready: the store cannot be written", "store", b.store.String(), "error", err)
+			logged = err.Error()
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+	}
 }

@@ -4,6 +4,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -74,6 +75,8 @@ func checkStore(ctx context.Context, cfg *config.Config, s subject) {
 	switch {
 	case err == nil:
 		s.ok("%s can be written", name)
+	case errors.Is(err, store.ErrCorrupt):
+		s.fail(err.Error(), "stop the bot and restore a backup, or move the file away and lose its history")
 	case cfg.UsesPostgres():
 		s.fail(err.Error(), "check the URL, and that its user may create tables in that database")
 	default:

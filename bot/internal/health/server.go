@@ -31,7 +31,10 @@ func (m *Monitor) Serve(ctx context.Context, listener net.Listener) error {
 func (m *Monitor) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
 	defer cancel()
-	if _, err := store.Read(ctx, m.vitals.Store, (*store.Tx).Backlog); err != nil {
+	// The cause is in the log. It may name a file or a database, and anybody who can reach the port reads this.
+	if m.vitals.Store.Fault() != nil {
+		http.Error(w, "cannot write the store", http.StatusServiceUnavailable)
+	} else if _, err := store.Read(ctx, m.vitals.Store, (*store.Tx).Backlog); err != nil {
 		http.Error(w, "cannot read the store", http.StatusServiceUnavailable)
 	} else if !m.vitals.Connected() {
 		http.Error(w, "not connected to Slack", http.StatusServiceUnavailable)

@@ -11,7 +11,7 @@ import (
 
 var errOnlyChecking = errors.New("only checking")
 
-// Check says whether Open would work, and returns the store's name without its
+// Check says whether Open would work on a sound store, and returns the store's name without its
 // password. It creates and migrates nothing, since an older bot may be running on the store.
 func Check(ctx context.Context, location string) (name string, err error) {
 	connect := openSQLite
@@ -26,6 +26,9 @@ func Check(ctx context.Context, location string) (name string, err error) {
 	}
 	s := &Store{database: db}
 	defer func() { err = errors.Join(err, s.Close()) }()
+	if err := s.CheckIntegrity(ctx); err != nil {
+		return db.name, fmt.Errorf("%s: %w", db.name, err)
+	}
 	err = s.Update(ctx, func(tx *Tx) error {
 		if err := s.migrate(tx); err != nil {
 			return err

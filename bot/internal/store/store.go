@@ -18,10 +18,17 @@ const (
 	bulkTimeout  = time.Hour // for a migration or a copy
 )
 
+// The names under which the two ends of a transaction are noted, beside its statements.
+const (
+	begin  = "BEGIN"
+	commit = "COMMIT"
+)
+
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	database
 	queued chan struct{}
+	health health
 }
 
 // Open opens a PostgreSQL URL or the path of a SQLite file, and brings its schema up to date.
@@ -39,6 +46,9 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	defer cancel()
 	if err := s.Update(ctx, s.migrate); err != nil {
 		return nil, errors.Join(fmt.Errorf("open store %s: %w", db.name, err), s.Close())
+	}
+	if !s.Shared() {
+		s.health.rememberFiles(location, location+"-wal")
 	}
 	return s, nil
 }
@@ -86,9 +96,13 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, options *sql.TxOptions
 		ctx, cancel = context.WithTimeout(ctx, usualTimeout)
 		defer cancel()
 	}
+	tx := &Tx{dialect: s.dialect}
+	if db == s.writer {
+		tx.health = &s.health
+	}
 	conn, err := db.Conn(ctx)
 	if err != nil {
-		return err
+		return tx.health.ran(begin, err)
 	}
 	defer func() { _ = conn.Close() }()
 	if !s.Shared() {
@@ -96,15 +110,15 @@ func (s *Store) transact(ctx context.Context, db *sql.DB, options *sql.TxOptions
 		ctx = context.WithoutCancel(ctx)
 	}
 	begun, err := conn.BeginTx(ctx, options)
-	if err != nil {
+	if tx.health.ran(begin, err) != nil {
 		return err
 	}
 	defer func() { _ = begun.Rollback() }()
-	tx := &Tx{ctx: ctx, sql: begun, dialect: s.dialect}
+	tx.ctx, tx.sql = ctx, begun
 	if err := run(tx); err != nil {
 		return err
 	}
-	if err := begun.Commit(); err != nil {
+	if err := tx.ran(commit, begun.Commit()); err != nil {
 		return err
 	}
 	if tx.enqueued {

@@ -20,6 +20,7 @@ type Tx struct {
 	ctx      context.Context
 	sql      *sql.Tx
 	dialect  *dialect
+	health   *health
 	enqueued bool
 }
 
@@ -28,13 +29,21 @@ func NewID() string { return strings.ToLower(rand.Text()) }
 
 func (tx *Tx) exec(query string, args ...any) error {
 	_, err := tx.sql.ExecContext(tx.ctx, query, storable(args)...)
-	return err
+	return tx.ran(query, err)
+}
+
+// ran notes how a statement ended. One that its caller gave up on says nothing about the database.
+func (tx *Tx) ran(statement string, err error) error {
+	if errors.Is(tx.ctx.Err(), context.Canceled) {
+		return err
+	}
+	return tx.health.ran(statement, err)
 }
 
 // changed is exec that also reports whether any row was affected.
 func (tx *Tx) changed(query string, args ...any) (bool, error) {
 	result, err := tx.sql.ExecContext(tx.ctx, query, storable(args)...)
-	if err != nil {
+	if tx.ran(query, err) != nil {
 		return false, err
 	}
 	n, err := result.RowsAffected()
@@ -45,7 +54,7 @@ func (tx *Tx) changed(query string, args ...any) (bool, error) {
 func all[T any](tx *Tx, columns func(*T) []any, query string, args ...any) ([]T, error) {
 	rows, err := tx.sql.QueryContext(tx.ctx, query, storable(args)...)
 	if err != nil {
-		return nil, err
+		return nil, tx.ran(query, err)
 	}
 	defer func() { _ = rows.Close() }()
 	var records []T
@@ -56,7 +65,7 @@ func all[T any](tx *Tx, columns func(*T) []any, query string, args ...any) ([]T,
 		}
 		records = append(records, record)
 	}
-	return records, rows.Err()
+	return records, tx.ran(query, rows.Err())
 }
 
 // one is all for a query that matches one row, or gives ErrNotFound.
