@@ -24,8 +24,12 @@ var (
 	ErrMissingScope = errors.New("the token lacks a scope")
 	// ErrNotFound means that there is no such user or group.
 	ErrNotFound = errors.New("no such user or group")
-	// ErrRejected is any other refusal; the same call would be refused again.
-	ErrRejected = errors.New("refused by Slack")
+	// ErrThreadLocked means that the thread takes no replies, though the channel takes posts.
+	ErrThreadLocked = errors.New("the thread takes no replies")
+	// ErrRejected is a known fault of the content, which would be refused again.
+	ErrRejected = errors.New("not valid for Slack")
+	// ErrRefused is any other refusal, known or not. The same call may be taken later.
+	ErrRefused = errors.New("refused by Slack")
 )
 
 // Error is a failed call. Its text never holds a token or a response URL.

@@ -16,19 +16,19 @@ import (
 )
 
 const (
-	// deliverySlack is how long a post may wait before delivery counts as broken.
+	// deliverySlack is how long a post may wait, with none ahead of it getting through, before delivery counts as broken.
 	deliverySlack = 5 * time.Minute
 	// pollSlack covers a replica's takeover and a blind cluster's back-off.
 	pollSlack   = 6 * time.Minute
 	pingTimeout = 10 * time.Second
 )
 
-// Ping calls the dead-man URL if polls and delivery both work. Otherwise it says which does not.
+// Ping calls the dead-man URL if the store, polls and delivery all work. Otherwise it says which does not.
 func (m *Monitor) Ping(ctx context.Context, cfg *config.Config, slack chat.Inspector) error {
 	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
 	err := m.vitals.Store.View(ctx, func(tx *store.Tx) error {
-		return errors.Join(pollsWork(tx, cfg, m.vitals.Now()), deliveryWorks(tx))
+		return errors.Join(m.vitals.Store.Fault(), pollsWork(tx, cfg, m.vitals.Now()), m.deliveryWorks(tx, time.Now()))
 	})
 	if err != nil {
 		return err
@@ -59,10 +59,15 @@ func pollsWork(tx *store.Tx, cfg *config.Config, now time.Time) error {
 	return nil
 }
 
-func deliveryWorks(tx *store.Tx) error {
-	backlog, err := tx.Backlog()
-	if err == nil && backlog.Lag() > deliverySlack {
-		return fmt.Errorf("a message has waited %s for Slack", triage.Age(backlog.Lag()))
+// deliveryWorks tells a long queue from one that stands still. Routine edits may rightly lag.
+func (m *Monitor) deliveryWorks(tx *store.Tx, now time.Time) error {
+	due, err := tx.Due()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, d := range due {
+		if now.Sub(triage.Latest(d.QueuedAt, m.delivered[d.Lane()])) > deliverySlack && (!d.Posted || d.Priority != store.PriorityRoutine) {
+			return fmt.Errorf("a message for channel %s has waited %s for Slack", d.Channel, triage.Age(now.Sub(d.QueuedAt)))
+		}
 	}
 	return err
 }

@@ -1,10 +1,12 @@
 package health
 
 import (
+	"errors"
 	"testing"
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/config"
+	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/store/storetest"
 	"github.com/upgradebot/upgradebot/triage"
@@ -39,5 +41,27 @@ func TestWhenPollsCountAsWorking(t *testing.T) {
 			}
 			return nil
 		})
+	}
+}
+
+func TestABacklogStopsThePingOnlyIfItStandsStill(t *testing.T) {
+	s := storetest.New(t)
+	storetest.Update(t, s, func(tx *store.Tx) error { return tx.Enqueue(store.Outgoing{Channel: "C1", Message: chat.Say("hello")}) })
+	later := time.Now().Add(deliverySlack)
+	for name, test := range map[string]struct {
+		tried store.Due
+		err   error
+		works bool
+	}{
+		"its channel takes posts":   {store.Due{Channel: "C1"}, nil, true},
+		"its channel refuses them":  {store.Due{Channel: "C1"}, errors.New("refused"), false},
+		"only another channel does": {store.Due{Channel: "C2"}, nil, false},
+		"only edits get through":    {store.Due{Channel: "C1", Posted: true}, nil, false},
+	} {
+		m := NewMonitor(Vitals{Store: s})
+		m.Delivered(test.tried, test.err)
+		if err := s.View(t.Context(), func(tx *store.Tx) error { return m.deliveryWorks(tx, later) }); (err == nil) != test.works {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
 }

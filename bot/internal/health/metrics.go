@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -34,6 +35,10 @@ type Monitor struct {
 	polls      *prometheus.CounterVec
 	pollTime   prometheus.Histogram
 	deliveries *prometheus.CounterVec
+
+	mu sync.Mutex
+	// delivered is when Slack last took a message, by lane.
+	delivered map[string]time.Time
 }
 
 // NewMonitor returns a monitor with a registry of its own.
@@ -53,7 +58,7 @@ func NewMonitor(v Vitals) *Monitor {
 	flag("upgradebot_leader", "Whether this replica posts and writes.", v.Leading)
 	flag("upgradebot_config_ok", "Whether the config and its clusters were last read without error.", v.ConfigOK)
 	return &Monitor{
-		vitals: v, registry: registry,
+		vitals: v, registry: registry, delivered: map[string]time.Time{},
 		polls: factory.NewCounterVec(prometheus.CounterOpts{Name: "upgradebot_polls_total", Help: "Polls by this replica."}, []string{"result"}),
 		pollTime: factory.NewHistogram(prometheus.HistogramOpts{
 			Name: "upgradebot_poll_duration_seconds", Help: "How long polls take.", Buckets: prometheus.ExponentialBuckets(0.05, 2, 11),
@@ -75,7 +80,7 @@ func (m *Monitor) Polled(took time.Duration, blind bool, err error) {
 }
 
 // Delivered counts an attempt to send a message.
-func (m *Monitor) Delivered(err error) {
+func (m *Monitor) Delivered(due store.Due, err error) {
 	result := "ok"
 	if errors.Is(err, chat.ErrRateLimited) {
 		result = "rate_limited"
@@ -83,6 +88,11 @@ func (m *Monitor) Delivered(err error) {
 		result = "error"
 	}
 	m.deliveries.WithLabelValues(result).Inc()
+	if err == nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.delivered[due.Lane()] = time.Now()
+	}
 }
 
 var (

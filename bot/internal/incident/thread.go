@@ -97,6 +97,12 @@ func (t Tracker) speak(inc store.Incident, events []store.Event) error {
 	if err := t.showParent(inc, priority); err != nil {
 		return err
 	}
+	// Whatever has happened, a reminder that still waits for Slack is out of date.
+	if len(events) > 0 {
+		if err := t.Tx.Withdraw(reminderPrefix(inc)); err != nil {
+			return err
+		}
+	}
 	for _, event := range events {
 		if err := t.reply(inc, event, priority); err != nil {
 			return err
@@ -110,6 +116,10 @@ func (t Tracker) reply(inc store.Incident, event store.Event, priority store.Pri
 		return nil
 	}
 	blocks := inc.Severity == triage.Blocker
+	var key string
+	if event.Kind == store.EventReminder {
+		key = reminderPrefix(inc) + store.NewID()
+	}
 	var mentions []string
 	if event.Kind == store.EventReminder && blocks {
 		mentions = t.Config.Route(t.Cluster.Name, t.Cluster.Labels, inc.Severity).OnCall
@@ -117,7 +127,7 @@ func (t Tracker) reply(inc store.Incident, event store.Event, priority store.Pri
 	// A reply in an old thread is seen by nobody, so what needs a person shows in the channel too.
 	loud := []store.EventKind{store.EventReminder, store.EventEscalated, store.EventSnoozeBroken}
 	err := t.Tx.Enqueue(store.Outgoing{
-		Parent: inc.Thread, Message: view.IncidentReply(inc, event, mentions), Priority: priority,
+		Key: key, Parent: inc.Thread, Message: view.IncidentReply(inc, event, mentions), Priority: priority,
 		Broadcast: slices.Contains(loud, event.Kind) && blocks && (event.Kind != store.EventReminder || len(mentions) == 0),
 	})
 	if err != nil || !bringsEvidence(event.Kind) {
@@ -125,6 +135,8 @@ func (t Tracker) reply(inc store.Incident, event store.Event, priority store.Pri
 	}
 	return t.showEvidence(inc)
 }
+
+func reminderPrefix(inc store.Incident) string { return inc.Thread + "/reminder/" }
 
 func (t Tracker) showParent(inc store.Incident, priority store.Priority) error {
 	var fixes []chat.Block
@@ -134,7 +146,7 @@ func (t Tracker) showParent(inc store.Incident, priority store.Priority) error {
 			return err
 		}
 	}
-	return t.Tx.Enqueue(store.Outgoing{Key: inc.Thread, Channel: inc.Channel, Message: view.Incident(inc, fixes, t.Now), Priority: priority})
+	return t.Tx.Enqueue(store.Outgoing{Key: inc.Thread, Channel: inc.Channel, Cluster: inc.Cluster, Message: view.Incident(inc, fixes, t.Now), Priority: priority})
 }
 
 // fixable reports whether the latest diagnosis still shows the incident's finding.

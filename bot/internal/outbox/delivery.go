@@ -88,7 +88,8 @@ func (d *delivery) recover(ctx context.Context) (found bool, err error) {
 	}
 	ref, found, err := d.Slack.Find(ctx, search)
 	switch {
-	case errors.Is(err, chat.ErrMissingScope), errors.Is(err, chat.ErrRejected):
+	case errors.Is(err, chat.ErrMissingScope), errors.Is(err, chat.ErrRejected),
+		errors.Is(err, chat.ErrRefused) && time.Since(d.AttemptedAt) > d.Pace.Patience:
 		d.Log.Warn("cannot tell whether a message arrived, so it may appear twice", "channel", d.Channel, "error", err)
 		return false, nil
 	case err != nil || !found:

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -35,10 +36,12 @@ type Pace struct {
 	Post, Edit time.Duration
 	// Retry is the first wait after a failure. It doubles up to 30 times that.
 	Retry time.Duration
+	// Patience is how long a message waits for a thread or a search that Slack refuses, before it goes without.
+	Patience time.Duration
 }
 
 // SlackPace keeps within Slack's limits, bursts included: a post a second to a channel, 50 edits a minute.
-var SlackPace = Pace{Post: time.Second, Edit: time.Minute / (50 - editBurst), Retry: time.Second}
+var SlackPace = Pace{Post: time.Second, Edit: time.Minute / (50 - editBurst), Retry: time.Second, Patience: 3 * time.Minute}
 
 const (
 	postBurst  = 3
@@ -52,11 +55,18 @@ type hold struct {
 	failures int
 }
 
+// lane is the messages that wait for one rate limit.
+type lane struct {
+	turns
+	limiter *rate.Limiter
+	// failed is true if the last attempt did.
+	failed bool
+}
+
 // pacer decides which message goes next, and when.
 type pacer struct {
 	Pace
-	posts map[string]*rate.Limiter // by channel
-	edits *rate.Limiter
+	lanes map[string]*lane
 	// A failure holds up no more than it must: one message, one channel, one method, or everything.
 	messages, channels map[string]hold
 	methods            map[method]time.Time
@@ -66,47 +76,39 @@ type pacer struct {
 func newPacer(pace Pace) *pacer {
 	return &pacer{
 		Pace:     pace,
-		posts:    map[string]*rate.Limiter{},
-		edits:    rate.NewLimiter(rate.Every(pace.Edit), editBurst),
+		lanes:    map[string]*lane{},
 		messages: map[string]hold{},
 		channels: map[string]hold{},
 		methods:  map[method]time.Time{},
 	}
 }
 
-// next picks the most urgent message that may go now. If there is none, it says how long to wait, up to limit.
+// next picks the message that should go now. If there is none, it says how long to wait, up to limit.
 func (p *pacer) next(due []store.Due, now time.Time, limit time.Duration) (best *store.Due, wait time.Duration) {
 	wait = limit
+	ready := map[*lane][]store.Due{}
 	for _, d := range inTurn(due) {
 		if delay := p.delay(d, now); delay > 0 {
 			wait = min(wait, delay)
-		} else if best == nil || cmp.Or(cmp.Compare(d.Priority, best.Priority), best.QueuedAt.Compare(d.QueuedAt)) > 0 {
+		} else {
+			ready[p.lane(d)] = append(ready[p.lane(d)], d)
+		}
+	}
+	for lane, messages := range ready {
+		// Messages that keep failing get every other turn at most, however many and urgent they are.
+		untried := slices.DeleteFunc(slices.Clone(messages), func(d store.Due) bool { return p.messages[d.Key].failures > 0 })
+		if lane.failed && len(untried) > 0 {
+			messages = untried
+		}
+		if d := lane.first(messages); best == nil || cmp.Or(cmp.Compare(rankOf(d), rankOf(*best)), best.QueuedAt.Compare(d.QueuedAt)) > 0 {
 			best = &d
 		}
 	}
 	return best, wait
 }
 
-// inTurn keeps every edit, and the first unposted message of each thread, which takes on the priority of those behind it.
-func inTurn(due []store.Due) []store.Due {
-	var ready []store.Due
-	heads := map[string]int{}
-	for _, d := range due {
-		thread := cmp.Or(d.Parent, d.Key)
-		if d.Posted {
-			ready = append(ready, d)
-		} else if head, behind := heads[thread]; behind {
-			ready[head].Priority = max(ready[head].Priority, d.Priority)
-		} else {
-			heads[thread] = len(ready)
-			ready = append(ready, d)
-		}
-	}
-	return ready
-}
-
 func (p *pacer) delay(d store.Due, now time.Time) time.Duration {
-	limiter := p.limiter(d)
+	limiter := p.lane(d).limiter
 	delay := time.Duration((1 - limiter.TokensAt(now)) / float64(limiter.Limit()) * float64(time.Second))
 	for _, until := range []time.Time{p.outage.until, p.methods[methodOf(d)], p.channels[d.Channel].until, p.messages[d.Key].until} {
 		delay = max(delay, until.Sub(now))
@@ -114,24 +116,32 @@ func (p *pacer) delay(d store.Due, now time.Time) time.Duration {
 	return delay
 }
 
-func (p *pacer) limiter(d store.Due) *rate.Limiter {
-	if d.Posted {
-		return p.edits
+func (p *pacer) lane(d store.Due) *lane {
+	name := d.Lane()
+	if p.lanes[name] == nil {
+		limiter := rate.NewLimiter(rate.Every(p.Post), postBurst)
+		if d.Posted {
+			limiter = rate.NewLimiter(rate.Every(p.Edit), editBurst)
+		}
+		p.lanes[name] = &lane{limiter: limiter, turns: turns{served: map[string]time.Time{}}}
 	}
-	if p.posts[d.Channel] == nil {
-		p.posts[d.Channel] = rate.NewLimiter(rate.Every(p.Post), postBurst)
-	}
-	return p.posts[d.Channel]
+	return p.lanes[name]
 }
 
-func (p *pacer) spend(d store.Due, now time.Time) { p.limiter(d).ReserveN(now, 1) }
+// spend counts an attempt, which has failed until it is known to have succeeded.
+func (p *pacer) spend(d store.Due, now time.Time) {
+	lane := p.lane(d)
+	lane.limiter.ReserveN(now, 1)
+	lane.take(d.Cluster, now)
+	lane.failed = true
+}
 
 func (p *pacer) longer(h hold, now time.Time) hold {
 	return hold{until: now.Add(p.Retry * time.Duration(min(1<<min(h.failures, 8), maxBackoff))), failures: h.failures + 1}
 }
 
 func (p *pacer) succeeded(d store.Due) {
-	p.outage = hold{}
+	p.outage, p.lane(d).failed = hold{}, false
 	delete(p.channels, d.Channel)
 	delete(p.messages, d.Key)
 }

@@ -1,5 +1,5 @@
 // Package outbox empties the store's outbox into Slack: each message once, in
-// order within its thread, the urgent ones first, inside Slack's rate limits.
+// order within its thread, the urgent ones first, clusters in turn, inside Slack's rate limits.
 package outbox
 
 import (
@@ -28,7 +28,7 @@ type Sender struct {
 	Pace  Pace
 	Log   *slog.Logger
 	// Tried is told how each attempt ended.
-	Tried func(err error)
+	Tried func(store.Due, error)
 }
 
 // Run delivers until ctx ends or the lease is lost.
@@ -68,7 +68,7 @@ func (s *Sender) sendNext(ctx context.Context, lease store.Lease, pace *pacer) (
 		return 0, err
 	}
 	err = linger(ctx, d.deliver)
-	s.Tried(err)
+	s.Tried(*next, err)
 	switch _, fromSlack := errors.AsType[*chat.Error](err); {
 	case err == nil:
 		pace.succeeded(*next)
@@ -107,6 +107,12 @@ func (s *Sender) failed(ctx context.Context, d *delivery, due store.Due, pace *p
 		}
 		pace.channels[due.Channel] = pace.longer(pace.channels[due.Channel], now)
 		log.Error("holding this channel's messages until it takes them")
+	case errors.Is(err, chat.ErrThreadLocked) && !due.Posted && !d.uncertain() && now.Sub(due.QueuedAt) > s.Pace.Patience:
+		log.Warn("a thread takes no replies, so this one goes in the channel")
+		return d.record(ctx, func(tx *store.Tx) error { return tx.Detach(d.Key) })
+	case errors.Is(err, chat.ErrRefused), errors.Is(err, chat.ErrThreadLocked):
+		pace.messages[due.Key] = pace.longer(pace.messages[due.Key], now)
+		log.Error("holding a message, and the replies behind it, until Slack takes it")
 	case errors.Is(err, chat.ErrRejected), errors.Is(err, chat.ErrMissingScope) && due.Upload:
 		log.Error("dropping a message that Slack will never take")
 		pace.succeeded(due)

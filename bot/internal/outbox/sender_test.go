@@ -35,7 +35,7 @@ func newRig(t *testing.T, s *store.Store) *rig {
 		t.Fatal(err)
 	}
 	t.Cleanup(client.Close)
-	r.Sender = &Sender{Store: s, Slack: client, Log: log, Tried: func(error) {}, Pace: Pace{Post: time.Millisecond, Edit: time.Millisecond, Retry: 2 * time.Millisecond}}
+	r.Sender = &Sender{Store: s, Slack: client, Log: log, Tried: func(store.Due, error) {}, Pace: Pace{Post: time.Millisecond, Edit: time.Millisecond, Retry: 2 * time.Millisecond, Patience: time.Hour}}
 	r.lease = storetest.Get(t, s, func(tx *store.Tx) (store.Lease, error) { return tx.AcquireLease("test", time.Hour) })
 	return r
 }
@@ -240,4 +240,62 @@ func TestAFormerLeaderPostsNothing(t *testing.T) {
 		}
 		r.expect()
 	})
+}
+
+func TestOnlyAFaultOfTheContentDropsAMessage(t *testing.T) {
+	r := newRig(t, storetest.New(t))
+	var want []string
+	for _, code := range []string{"a_new_code", "accesslimited", "ekm_access_denied", "message_limit_exceeded", "org_login_required", "restricted_action_thread_locked", "update_failed"} {
+		r.enqueue(post(code, "open"))
+		r.sendUntil(0)
+		for _, method := range []string{"chat.postMessage", "chat.update"} {
+			r.workspace.Inject(labslack.Fault{Kind: labslack.Refused, Code: code, Method: method, Times: 3})
+		}
+		r.enqueue(post(code, code), reply(code, "a"), reply(code, "b"))
+		r.sendUntil(0)
+		want = append(want, code+" > a > b")
+	}
+	r.workspace.Inject(labslack.Fault{Kind: labslack.Refused, Code: "msg_too_long", Times: 2})
+	r.enqueue(post("long", "long"))
+	r.sendUntil(0)
+	r.expect(want...)
+}
+
+// lockedThreads is a Slack in which no thread takes a reply.
+type lockedThreads struct{ chat.Poster }
+
+func (l lockedThreads) Post(ctx context.Context, p chat.Post) (chat.Ref, error) {
+	if p.Thread != "" {
+		return chat.Ref{}, &chat.Error{Kind: chat.ErrThreadLocked}
+	}
+	return l.Poster.Post(ctx, p)
+}
+
+func TestRefusedRepliesHoldUpNoOtherThreadAndEndInTheChannel(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		r := newRig(t, s)
+		// Each is due again before the channel is, and outranks the digest.
+		r.Slack, r.Pace.Post, r.Pace.Retry = lockedThreads{r.Slack}, 10*time.Millisecond, time.Microsecond
+		for _, key := range []string{"a", "b"} {
+			news := reply(key, key+" spread")
+			news.Priority = store.PriorityBlocker
+			r.enqueue(post(key, key), news)
+		}
+		r.enqueue(post("digest", "digest"))
+		r.sendUntil(2)
+		r.expect("a", "b", "digest")
+		r.Pace.Patience = 0
+		r.sendUntil(0)
+		r.expect("a", "a spread", "b", "b spread", "digest")
+	})
+}
+
+func TestALostPostIsNotRepeatedWhileSlackRefusesToSearch(t *testing.T) {
+	r := newRig(t, storetest.New(t))
+	r.workspace.Inject(
+		labslack.Fault{Kind: labslack.LostReply, Method: "chat.postMessage"},
+		labslack.Fault{Kind: labslack.Refused, Code: "org_login_required", Method: "conversations.history", Times: 3})
+	r.enqueue(post("a", "a"))
+	r.sendUntil(0)
+	r.expect("a")
 }

@@ -118,15 +118,28 @@ func meaning(method, about string, refusal slackgo.SlackErrorResponse) (remedy s
 	case "user_not_found", "user_not_visible", "no_such_subteam":
 		return "check that " + about + " is a member id (U… or W…) or a user group id (S…), and not a name", chat.ErrNotFound
 	case "plan_upgrade_required", "paid_teams_only":
-		return "user groups need a paid Slack plan; list the people by member id", chat.ErrRejected
+		return "user groups need a paid Slack plan; list the people by member id", chat.ErrRefused
 	case "not_enabled", "messages_tab_disabled":
-		return "turn on the Home and Messages tabs under the app's App Home settings", chat.ErrRejected
+		return "turn on the Home and Messages tabs under the app's App Home settings", chat.ErrRefused
 	case "ratelimited", "rate_limited":
 		return "", chat.ErrRateLimited
 	case "internal_error", "fatal_error", "service_unavailable", "request_timeout", "team_added_to_org":
 		return "", chat.ErrUnavailable
+	case "restricted_action_thread_locked", "restricted_action_non_threadable_channel", "cannot_reply_to_message":
+		return "ask a Slack admin to allow replies in channel " + about, chat.ErrThreadLocked
+	case "org_login_required":
+		return "wait until the workspace has moved to its Enterprise organization", chat.ErrRefused
+	case "accesslimited":
+		return "ask a Slack admin to allow the bot's network address", chat.ErrRefused
+	case "ekm_access_denied":
+		return "ask a Slack admin, who has suspended posting", chat.ErrRefused
+	case "message_limit_exceeded":
+		return "the workspace is over its limit on messages; ask a Slack admin if this lasts", chat.ErrRefused
+	case "invalid_blocks", "invalid_blocks_format", "block_mismatch", "msg_blocks_too_long", "msg_too_long", "no_text", "invalid_arguments",
+		"invalid_metadata_format", "invalid_metadata_schema", "metadata_too_large", "view_too_large", "slack_connect_blocked_file_type":
+		return "", chat.ErrRejected
 	}
-	return "", chat.ErrRejected
+	return "", chat.ErrRefused
 }
 
 // filled passes on err, or else fails if a field that every good answer has is empty.

@@ -50,7 +50,8 @@ func TestEachFailureHasItsKindAndRemedy(t *testing.T) {
 		"lost reply":  {inject(labslack.Fault{Kind: labslack.LostReply, Times: 2}), chat.ErrUnknownOutcome, chat.ErrUnavailable, ""},
 		"fatal":       {inject(labslack.Fault{Kind: labslack.Refused, Code: "fatal_error", Times: 2}), chat.ErrUnknownOutcome, chat.ErrUnavailable, "fatal_error"},
 		"no code":     {inject(labslack.Fault{Kind: labslack.Refused, Times: 2}), chat.ErrUnknownOutcome, chat.ErrUnavailable, "empty"},
-		"new code":    {inject(labslack.Fault{Kind: labslack.Refused, Code: "odd", Times: 2}), chat.ErrRejected, chat.ErrRejected, "odd"},
+		"new code":    {inject(labslack.Fault{Kind: labslack.Refused, Code: "odd", Times: 2}), chat.ErrRefused, chat.ErrRefused, "odd"},
+		"too long":    {inject(labslack.Fault{Kind: labslack.Refused, Code: "msg_too_long", Times: 2}), chat.ErrRejected, chat.ErrRejected, "msg_too_long"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := labslack.New(t)

@@ -27,6 +27,8 @@ type Outgoing struct {
 	Key string
 	// Channel is where a top-level message goes.
 	Channel string
+	// Cluster is the one that a top-level message is about, if any. Clusters take turns, and a reply goes in its thread's.
+	Cluster string
 	// Parent is the key of the message in whose thread a reply goes.
 	Parent string
 	// Broadcast shows a reply in the channel too.
@@ -52,10 +54,18 @@ type Queued struct {
 
 // Due is the little that the sender needs to choose the next message.
 type Due struct {
-	Key, Parent, Channel string
-	Priority             Priority
-	QueuedAt             time.Time
-	Posted, Upload       bool
+	Key, Parent, Channel, Cluster string
+	Priority                      Priority
+	QueuedAt                      time.Time
+	Posted, Upload                bool
+}
+
+// Lane names the rate limit that a message waits for: that of its channel's posts or, as "", that of all edits.
+func (d Due) Lane() string {
+	if d.Posted {
+		return ""
+	}
+	return d.Channel
 }
 
 // Backlog is how far delivery is behind.
@@ -81,22 +91,22 @@ func (tx *Tx) Enqueue(out Outgoing) error {
 		out.Key = NewID()
 	}
 	if out.Parent != "" {
-		root, err := one(tx, func(o *Outgoing) []any { return []any{&o.Key, &o.Channel} },
-			`SELECT `+threadOf+`, channel FROM outbox WHERE name = $1`, out.Parent)
+		root, err := one(tx, func(o *Outgoing) []any { return []any{&o.Key, &o.Channel, &o.Cluster} },
+			`SELECT `+threadOf+`, channel, about FROM outbox WHERE name = $1`, out.Parent)
 		if err != nil {
 			return fmt.Errorf("reply to message %s: %w", out.Parent, err)
 		}
-		out.Parent, out.Channel = root.Key, root.Channel
+		out.Parent, out.Channel, out.Cluster = root.Key, root.Channel, root.Cluster
 	}
 	if out.Channel == "" {
 		return errors.New("a message needs a channel or a parent")
 	}
 	changed, err := tx.changed(`
-		INSERT INTO outbox (name, parent, channel, body, upload, priority, queued_at, broadcast)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		INSERT INTO outbox (name, parent, channel, body, upload, priority, queued_at, broadcast, about)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 		ON CONFLICT (name) DO UPDATE SET `+editOf("excluded.body", "excluded.priority", "excluded.queued_at")+`
 		WHERE outbox.body <> excluded.body AND outbox.upload = 'null'`,
-		out.Key, out.Parent, out.Channel, asJSON(out.Message), asJSON(out.File), int(out.Priority), time.Now(), out.Broadcast)
+		out.Key, out.Parent, out.Channel, asJSON(out.Message), asJSON(out.File), int(out.Priority), time.Now(), out.Broadcast, out.Cluster)
 	tx.enqueued = tx.enqueued || changed
 	return err
 }
@@ -117,6 +127,16 @@ func (tx *Tx) MoveThread(key, channel string) error {
 		WHERE (name = $1 OR parent = $1) AND channel <> $2`, key, channel, time.Now())
 	tx.enqueued = tx.enqueued || changed
 	return err
+}
+
+// Withdraw takes off the queue the messages that are not yet posted and whose keys start with a prefix.
+func (tx *Tx) Withdraw(prefix string) error {
+	return tx.exec(`UPDATE outbox SET sent_version = version WHERE version > sent_version AND ts = '' AND name LIKE $1`, prefix+"%")
+}
+
+// Detach makes a reply that is not yet posted a top-level message.
+func (tx *Tx) Detach(key string) error {
+	return tx.exec(`UPDATE outbox SET parent = '' WHERE name = $1 AND ts = '' AND attempted_at = 0`, key)
 }
 
 // editOf is the SET clause of an edit. One that merges with a waiting version keeps its age, and the higher priority.
@@ -144,8 +164,8 @@ func (tx *Tx) Link(key string) (string, error) {
 // Due lists the messages that Slack has not seen as they are now, oldest first.
 func (tx *Tx) Due() ([]Due, error) {
 	return all(tx, func(d *Due) []any {
-		return []any{&d.Key, &d.Parent, &d.Channel, &d.Priority, instant(&d.QueuedAt), &d.Posted, &d.Upload}
-	}, `SELECT name, parent, channel, priority, queued_at, ts <> '', upload <> 'null'
+		return []any{&d.Key, &d.Parent, &d.Channel, &d.Cluster, &d.Priority, instant(&d.QueuedAt), &d.Posted, &d.Upload}
+	}, `SELECT name, parent, channel, about, priority, queued_at, ts <> '', upload <> 'null'
 		FROM outbox WHERE version > sent_version ORDER BY id`)
 }
 

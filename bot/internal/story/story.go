@@ -172,7 +172,7 @@ func (t Teller) tell(up *store.Upgrade) error {
 	if err := t.Tx.SaveUpgrade(*up); err != nil {
 		return err
 	}
-	return t.Tx.Enqueue(store.Outgoing{Key: up.Thread, Channel: t.Channel, Message: view.Upgrade(*up, t.Now)})
+	return t.Tx.Enqueue(store.Outgoing{Key: up.Thread, Channel: t.Channel, Cluster: t.Cluster, Message: view.Upgrade(*up, t.Now)})
 }
 
 // reroute starts a new message when the cluster is routed elsewhere. The old channel is told where, if it may still see the cluster.

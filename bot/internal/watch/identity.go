@@ -27,7 +27,7 @@ func checkIdentity(t incident.Tracker, seen *triage.Diagnosis) (incident.Tracker
 		Cluster: name, At: t.Now, Kind: store.EventClusterReplaced, Thread: "cluster/" + store.NewID(),
 		Summary: fmt.Sprintf("Its clusterID was %s, and is now %s", known, t.Cluster.ID),
 	}
-	notice := store.Outgoing{Key: event.Thread, Channel: teller(t).Channel, Message: view.ClusterReplaced(event), Priority: store.PriorityBlocker}
+	notice := store.Outgoing{Key: event.Thread, Channel: teller(t).Channel, Cluster: name, Message: view.ClusterReplaced(event), Priority: store.PriorityBlocker}
 	// The earlier cluster's threads end where its own labels put them.
 	earlier := t
 	var err error
