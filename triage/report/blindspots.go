@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -14,17 +15,9 @@ func (r *Report) blindSpots(spots []triage.BlindSpot) {
 		return
 	}
 	r.section(caution, "Blind spots", "")
-	var reasons []string
-	byReason := map[string][]triage.BlindSpot{}
-	for _, spot := range spots {
-		if byReason[spot.Why] == nil {
-			reasons = append(reasons, spot.Why)
-		}
-		byReason[spot.Why] = append(byReason[spot.Why], spot)
-	}
-	shown, rest := few(r, reasons, 8)
-	for _, why := range shown {
-		r.hiddenBy(why, byReason[why])
+	shown, rest := few(r, describe.ByReason(spots), 8)
+	for _, alike := range shown {
+		r.hiddenBy(alike[0].Why, alike)
 	}
 	r.add(item, faint, rest)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/upgradebot/upgradebot/internal/chain"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -14,19 +15,19 @@ var severityTones = map[triage.Severity]tone{triage.Blocker: bad, triage.Warning
 func (r *Report) finding(d *triage.Diagnosis, f triage.Finding, tag string) {
 	r.section(severityTones[f.Severity], tag, f.Summary)
 	r.add(paragraph, faint, strings.Join(slices.DeleteFunc(
-		[]string{objectWords(f.Subject), strings.TrimSpace(lasting(d, f.Since)), f.Playbook}, func(part string) bool { return part == "" }), " · "))
+		[]string{describe.Object(f.Subject), strings.TrimSpace(lasting(d, f.Since)), f.Playbook}, func(part string) bool { return part == "" }), " · "))
 	for _, detail := range f.Details {
 		r.add(paragraph, plain, detail)
 	}
 	r.add(paragraph, plain, chain.Line(&f, d.Upgrade != nil))
-	r.add(paragraph, plain, r.objects("Also affected: ", f.AlsoAffects))
-	r.add(paragraph, plain, r.objects("This explains: ", f.Explains))
-	r.consequences(f.Consequences)
-	fixes, more := few(r, f.AllFixes(), 5)
+	r.objects("Also affected: ", f.AlsoAffects)
+	r.objects("This explains: ", describe.Explained(&f))
+	r.consequences(describe.Consequences(f))
+	fixes, rest := few(r, describe.Fixes(f), 5)
 	for _, fix := range fixes {
 		r.fix(fix)
 	}
-	r.add(paragraph, faint, more)
+	r.add(paragraph, faint, rest)
 	if len(f.NextSteps) > 0 {
 		r.add(label, plain, "What to do")
 	}
@@ -39,36 +40,10 @@ func (r *Report) finding(d *triage.Diagnosis, f triage.Finding, tag string) {
 	}
 }
 
-func objectWords(object triage.Ref) string {
-	if object == triage.VersionRef {
-		return object.Kind
+func (r *Report) objects(lead string, objects []triage.Ref) {
+	if len(objects) > 0 {
+		r.add(paragraph, plain, lead+describe.Objects(objects, r.most(2))+".")
 	}
-	return object.Kind + " " + object.Path()
-}
-
-// objects names each kind once: "ClusterOperator dns, etcd; Node a".
-func (r *Report) objects(lead string, objects []triage.Ref) string {
-	var kinds []string
-	paths := map[string][]string{}
-	for _, object := range objects {
-		if paths[object.Kind] == nil {
-			kinds = append(kinds, object.Kind)
-		}
-		paths[object.Kind] = append(paths[object.Kind], object.Path())
-	}
-	for i, kind := range kinds {
-		switch kind {
-		case triage.VersionRef.Kind: // there is only one
-		case triage.Operators.Kind:
-			kinds[i] = r.names(kind+" ", paths[kind], 10)
-		default:
-			kinds[i] = r.names(kind+" ", paths[kind], 2)
-		}
-	}
-	if len(kinds) == 0 {
-		return ""
-	}
-	return lead + strings.Join(kinds, "; ") + "."
 }
 
 func (r *Report) consequences(findings []triage.Finding) {
@@ -76,18 +51,11 @@ func (r *Report) consequences(findings []triage.Finding) {
 		return
 	}
 	r.add(label, plain, "As a result")
-	shown, rest := few(r, flatten(findings), 5)
+	shown, rest := few(r, findings, 5)
 	for _, f := range shown {
 		r.add(item, plain, f.Summary)
 	}
 	r.add(item, faint, rest)
-}
-
-func flatten(findings []triage.Finding) (all []triage.Finding) {
-	for _, f := range findings {
-		all = append(append(all, f), flatten(f.Consequences)...)
-	}
-	return all
 }
 
 func (r *Report) evidence(d *triage.Diagnosis, evidence []triage.Evidence) {
@@ -97,7 +65,7 @@ func (r *Report) evidence(d *triage.Diagnosis, evidence []triage.Evidence) {
 	r.add(label, plain, "Evidence")
 	shown, rest := few(r, evidence, 3)
 	for i, e := range shown {
-		fact := objectWords(e.Object) + ", " + e.Field
+		fact := describe.Object(e.Object) + ", " + e.Field
 		const short = 60
 		inline := len(e.Value) <= short && !strings.Contains(e.Value, "\n")
 		if inline {
@@ -105,7 +73,7 @@ func (r *Report) evidence(d *triage.Diagnosis, evidence []triage.Evidence) {
 		}
 		r.add(item, plain, fact+provenance(d, e))
 		if !inline {
-			r.nest(quote, plain, r.clip(e.Value, 400))
+			r.nest(quote, plain, triage.Clip(e.Value, r.most(400)))
 		}
 		if !slices.ContainsFunc(shown[i+1:], func(later triage.Evidence) bool { return later.Command == e.Command }) {
 			r.nest(command, plain, e.Command)
@@ -127,9 +95,6 @@ func provenance(d *triage.Diagnosis, e triage.Evidence) string {
 }
 
 func (r *Report) fix(fix triage.Fix) {
-	if reason := triage.Withdrawn(fix.ID); reason != "" {
-		fix.Withheld, fix.Command = reason, ""
-	}
 	flags := r.opts.flags()
 	if fix.Withheld != "" {
 		r.add(label, caution, "Not offered: "+fix.Title)

@@ -53,8 +53,9 @@ func markdown(t *testing.T, r *report.Report) string {
 }
 
 func TestTextLeadsWithTheCause(t *testing.T) {
-	const want = `prod-east: the update from 4.10.3 to 4.10.9 is stuck
-  As of 12 Jun 2022 12:26 UTC. The update began 4h earlier.
+	const want = `prod-east: upgrade to 4.10.9 is stuck
+  As of 12 Jun 2022 12:26 UTC. The update from 4.10.3 began 4h
+  earlier.
   Add --context east to the oc commands that lack it.
 
 Cause: The master pool is paused, so 2 of 3 control-plane nodes cannot
@@ -193,7 +194,7 @@ func TestMarkupStaysText(t *testing.T) {
 func TestAHostedClustersHeadlineNamesNoMachineConfig(t *testing.T) {
 	d := pausedMaster()
 	d.Upgrade, d.Findings[0].Rollout = nil, true
-	if got := text(t, report.Triage(d, report.Options{}), report.Terminal{}); !strings.HasPrefix(got, "prod-east: the replacement of nodes is stuck") {
+	if got := text(t, report.Triage(d, report.Options{}), report.Terminal{}); !strings.HasPrefix(got, "prod-east: replacement of nodes is stuck") {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -60,7 +60,7 @@ func (r *request) plan(ctx context.Context, args []string) (*view.Document, erro
 	if until.IsZero() {
 		return view.Confirmation(cluster.Name, chat.Textf("🔔 A pause of the %s pool is no longer marked as planned.", pool)), nil
 	}
-	warning, err := r.blockerWarning(ctx, cluster.Name, func(inc store.Incident) bool { return inc.PausedPool() == pool })
+	warning, err := r.blockerWarning(ctx, cluster.Name, func(inc store.Incident) bool { return inc.Planned(r.now) && slices.Contains(inc.PausedPools(), pool) })
 	return view.Confirmation(cluster.Name, chat.Textf("⏸️ A pause of the %s pool is marked as planned until ", pool), chat.Time(until),
 		chat.Text(". Nothing on the cluster was changed."+warning)), err
 }

@@ -1,9 +1,11 @@
 package incident
 
 import (
+	"slices"
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -36,18 +38,39 @@ func (t Tracker) SnoozeAll(until time.Time, user string) (n int, err error) {
 	return n, err
 }
 
-// PlanPause marks a pool's pause as planned until a time. The zero time ends the plan.
-func (t Tracker) PlanPause(pool string, until time.Time, user string) error {
-	if err := t.Tx.PlanPause(store.PlannedPause{Cluster: t.Cluster.Name, Pool: pool, Until: until, By: user}); err != nil {
+// PlanPauses marks the pauses of some pools as planned until a time. The zero time ends the plan.
+func (t Tracker) PlanPauses(pools []string, until time.Time, user string) error {
+	for _, pool := range pools {
+		if err := t.Tx.PlanPause(store.PlannedPause{Cluster: t.Cluster.Name, Pool: pool, Until: until, By: user}); err != nil {
+			return err
+		}
+	}
+	plans, err := t.Tx.PlannedPauses(t.Cluster.Name, t.Now)
+	if err != nil {
 		return err
 	}
 	return t.eachUnresolved(func(inc store.Incident) error {
-		if inc.PausedPool() != pool || sameRequest(inc.PlannedUntil, until) {
+		plan, _ := PlanFor(inc.Finding, plans)
+		if !slices.ContainsFunc(inc.PausedPools(), func(pool string) bool { return slices.Contains(pools, pool) }) || sameRequest(inc.PlannedUntil, plan.Until) {
 			return nil
 		}
-		inc.PlannedUntil, inc.PlannedBy = until, user
-		return t.answered(inc, store.EventPausePlanned, user, until)
+		inc.PlannedUntil, inc.PlannedBy = plan.Until, user
+		return t.answered(inc, store.EventPausePlanned, user, plan.Until)
 	})
+}
+
+// PlanFor returns the plan that ends first, if the finding reports paused pools and each of them has one. The finding may be nil.
+func PlanFor(f *triage.Finding, plans []store.PlannedPause) (first store.PlannedPause, planned bool) {
+	for _, pool := range describe.PausedPools(f) {
+		i := slices.IndexFunc(plans, func(p store.PlannedPause) bool { return p.Pool == pool })
+		if i < 0 {
+			return store.PlannedPause{}, false
+		}
+		if !planned || plans[i].Until.Before(first.Until) {
+			first, planned = plans[i], true
+		}
+	}
+	return first, planned
 }
 
 // sameRequest tells a double click from a change of mind.

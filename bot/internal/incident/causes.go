@@ -2,7 +2,6 @@ package incident
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/triage"
@@ -44,10 +43,8 @@ func blindCause(d *triage.Diagnosis, cluster store.Cluster) store.Cause {
 		cause.Severity = triage.Blocker
 	}
 	// No amount of waiting mends a credential.
-	for _, refusal := range []string{"(401)", "(403)"} {
-		if strings.Contains(cluster.Headline, refusal) {
-			cause.Key = shutOut
-		}
+	if len(d.BlindSpots) > 0 && d.BlindSpots[0].Denied {
+		cause.Key = shutOut
 	}
 	return cause
 }

@@ -111,9 +111,8 @@ func (t Tracker) advance(inc store.Incident, seen sighting, r rules, plans []sto
 
 // withPlan marks an incident whose cause is a planned pause, and unmarks one whose cause no longer is.
 func withPlan(inc store.Incident, cause store.Cause, plans []store.PlannedPause, now time.Time) store.Incident {
-	pool := store.PoolPausedIn(cause.Finding)
-	if i := slices.IndexFunc(plans, func(p store.PlannedPause) bool { return p.Pool == pool }); i >= 0 {
-		inc.PlannedUntil, inc.PlannedBy = plans[i].Until, plans[i].By
+	if plan, planned := PlanFor(cause.Finding, plans); planned {
+		inc.PlannedUntil, inc.PlannedBy = plan.Until, plan.By
 	} else if inc.Planned(now) {
 		inc.PlannedUntil, inc.PlannedBy = time.Time{}, ""
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"time"
 
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -119,20 +120,12 @@ func (i Incident) Snoozed(now time.Time) bool { return now.Before(i.SnoozedUntil
 // Planned reports whether the incident is a pause that somebody has marked as planned.
 func (i Incident) Planned(now time.Time) bool { return now.Before(i.PlannedUntil) }
 
-// PausedPool names the pool whose pause is the cause, on one cluster, or is "".
-func (i Incident) PausedPool() string {
+// PausedPools names the pools whose pause is the cause, on one cluster.
+func (i Incident) PausedPools() []string {
 	if i.Cluster == "" {
-		return ""
+		return nil
 	}
-	return PoolPausedIn(i.Finding)
-}
-
-// PoolPausedIn names the pool whose pause a finding reports, or is "". The finding may be nil.
-func PoolPausedIn(f *triage.Finding) string {
-	if f == nil || f.Playbook != "paused-pool" {
-		return ""
-	}
-	return f.Subject.Name
+	return describe.PausedPools(i.Finding)
 }
 
 // SaveIncident adds or replaces an incident.

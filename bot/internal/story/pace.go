@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -13,15 +14,6 @@ const (
 	// leastToJudge is the share of the work that must be watched before its pace means anything.
 	leastToJudge = 0.05
 )
-
-// towardsTarget counts no operator while the release is only requested: each is still done with the old one.
-func towardsTarget(d *triage.Diagnosis) triage.Progress {
-	p := d.Progress
-	if d.Upgrade.Phase == triage.PhaseRequested {
-		p.OperatorsDone, p.OperatorsBehind = 0, nil
-	}
-	return p
-}
 
 // shares returns the part of the work that is done, and the part that will be done if no paused pool resumes.
 func shares(p triage.Progress) (done, reachable float64) {
@@ -39,7 +31,7 @@ func shares(p triage.Progress) (done, reachable float64) {
 // advance records what a poll saw, and estimates the end from the pace so far. Time spent
 // stuck or held is left out, and the workers, which go at a pace of their own, are timed afresh.
 func advance(up store.Upgrade, d *triage.Diagnosis, now time.Time) store.Upgrade {
-	up.Progress = towardsTarget(d)
+	up.Progress, _ = describe.Progress(d)
 	done, reachable := shares(up.Progress)
 	moving := d.Verdict == triage.Progressing
 	switch {

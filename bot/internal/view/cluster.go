@@ -1,12 +1,12 @@
 package view
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -34,25 +34,26 @@ func (c Cluster) IncidentOf(f *triage.Finding) (store.Incident, bool) {
 func ClusterStatus(c Cluster, now time.Time) *Document {
 	diagnosis := c.Diagnosis
 	d := &Document{title: verdictTitle(diagnosis), footer: freshness("Read ", diagnosis.ObservedAt, now)}
-	for i := range diagnosis.Findings {
-		f := &diagnosis.Findings[i]
-		d.addFinding(c, f, findingLabels[f.Severity], now)
+	if diagnosis.Verdict == triage.Unknown {
+		d.addBlindSpots(diagnosis.BlindSpots)
 	}
-	for i := range diagnosis.Unexplained {
-		d.addFinding(c, &diagnosis.Unexplained[i], "❓ No known cause: ", now)
+	for _, f := range describe.Findings(diagnosis) {
+		d.addFinding(c, &f, now)
 	}
 	if up := diagnosis.Upgrade; up != nil {
-		d.say(move(up.From, up.To) + ": " + phases[up.Phase])
+		d.say(move(up.From, up.To) + ": " + describe.Phases[up.Phase])
 	}
-	if diagnosis.Upgrade != nil || len(diagnosis.Progress.Nodes) > 0 {
-		d.add(progressBlocks(diagnosis.Progress)...)
+	if progress, atWork := describe.Progress(diagnosis); atWork {
+		d.add(progressBlocks(progress)...)
 	}
 	var waiting []chat.Line
-	for _, s := range diagnosis.Waiting {
-		waiting = append(waiting, chat.Line{chat.Text(sentence(fmt.Sprintf("%s %s is %s", s.Subject.Kind, s.Subject.Path(), s.Trouble)))})
+	for _, s := range describe.Waiting(diagnosis) {
+		waiting = append(waiting, chat.Line{chat.Text(sentence(describe.Object(s.Subject) + " is " + string(s.Trouble)))})
 	}
-	d.list("Too recent to be a fault", firstLines(waiting, 5))
-	d.addBlindSpots(diagnosis.BlindSpots)
+	d.list(describe.WaitingHeading, firstLines(waiting, 5))
+	if diagnosis.Verdict != triage.Unknown {
+		d.addBlindSpots(diagnosis.BlindSpots)
+	}
 	return d
 }
 
@@ -60,7 +61,7 @@ func ClusterStatus(c Cluster, now time.Time) *Document {
 // Those start new pages: Slack shows the end of a message, and the cause must be in sight.
 func Why(c Cluster, showLogs bool, now time.Time) *Document {
 	d := ClusterStatus(c, now)
-	faults := slices.DeleteFunc(slices.Concat(c.Diagnosis.Findings, c.Diagnosis.Unexplained), func(f triage.Finding) bool { return f.Severity == triage.Note })
+	faults := slices.DeleteFunc(describe.Findings(c.Diagnosis), func(f triage.Finding) bool { return f.Severity == triage.Note })
 	if len(faults) > 0 {
 		d.add(chat.Context(chat.Text("The evidence and next steps are on the next page.")))
 	}
@@ -72,10 +73,11 @@ func Why(c Cluster, showLogs bool, now time.Time) *Document {
 	return d
 }
 
-var findingLabels = map[triage.Severity]string{triage.Blocker: "Cause: ", triage.Warning: "🟡 Warning: ", triage.Note: "Note: "}
+var tagIcons = map[string]string{describe.Warning: "🟡 ", describe.Unexplained: "❓ "}
 
-func (d *Document) addFinding(c Cluster, f *triage.Finding, label string, now time.Time) {
-	blocks := slices.Concat(findingBlocks(chat.Bold(label), f, c.Diagnosis.Upgrade != nil), c.Fixes[f.Key])
+func (d *Document) addFinding(c Cluster, f *triage.Finding, now time.Time) {
+	tag := describe.Tag(c.Diagnosis, *f)
+	blocks := slices.Concat(findingBlocks(chat.Bold(tagIcons[tag]+tag+": "), f, c.Diagnosis.Upgrade != nil), c.Fixes[f.Key])
 	if inc, open := c.IncidentOf(f); open {
 		if c.Fixes != nil && inc.Group == "" {
 			blocks = append(blocks, incidentButtons(inc, now))
@@ -86,20 +88,5 @@ func (d *Document) addFinding(c Cluster, f *triage.Finding, label string, now ti
 }
 
 func verdictTitle(d *triage.Diagnosis) string {
-	look, doing := verdictLooks[d.Verdict], work("", "")
-	if d.Upgrade != nil {
-		doing = work(d.Upgrade.From, d.Upgrade.To)
-	}
-	var state string
-	switch d.Verdict {
-	case triage.Stuck, triage.Held:
-		state = doing + " is " + look.word
-	case triage.Progressing:
-		state = doing + " is under way"
-	case triage.Unknown:
-		state = "too little could be read to tell"
-	default:
-		state = look.word + " at " + name(d.Version)
-	}
-	return look.icon + " " + name(d.Cluster) + ": " + state
+	return verdictLooks[d.Verdict].icon + " " + name(d.Cluster) + ": " + recap(describe.Headline(d))
 }

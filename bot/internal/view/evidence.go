@@ -7,6 +7,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -51,16 +52,16 @@ func (d *Document) addEvidence(findings []triage.Finding, showLogs bool) {
 	var details, consequences []chat.Line
 	for _, f := range findings {
 		evidence = append(evidence, f.Evidence...)
+		if len(f.AlsoAffects) > 0 {
+			details = append(details, chat.Line{chat.Text(triage.Clip("The same fault is on "+describe.Objects(f.AlsoAffects, 10)+".", maxQuote))})
+		}
 		for i, text := range append([]string{f.Summary}, f.Details...) {
 			// The summary and the first detail stand above, unless they were shortened there.
 			if i > 1 || sentence(text) != text {
 				details = append(details, chat.Line{chat.Text(triage.Clip(text, maxQuote))})
 			}
 		}
-		if len(f.AlsoAffects) > 0 {
-			details = append(details, chat.Line{chat.Text(triage.Clip("The same fault is on "+objects(f.AlsoAffects, 10)+".", maxQuote))})
-		}
-		for _, c := range f.Consequences {
+		for _, c := range describe.Consequences(f) {
 			consequences = append(consequences, chat.Line{chat.Text(sentence(c.Summary))})
 		}
 	}
@@ -69,7 +70,7 @@ func (d *Document) addEvidence(findings []triage.Finding, showLogs bool) {
 	for i, e := range shown {
 		blocks := evidenceBlocks(e, showLogs)
 		if i == 0 || shown[i-1].Object != e.Object {
-			blocks[0].Spans = slices.Insert(blocks[0].Spans, 0, chat.Bold(sentence(e.Object.Kind+" "+e.Object.Path())), chat.Text("\n"))
+			blocks[0].Spans = slices.Insert(blocks[0].Spans, 0, chat.Bold(sentence(describe.Object(e.Object))), chat.Text("\n"))
 		}
 		if i == len(shown)-1 || shown[i+1].Command != e.Command {
 			blocks = append(blocks, commandBlock(e.Command))
@@ -119,7 +120,7 @@ func (d *Document) addNextSteps(cluster string, findings []triage.Finding) {
 	for _, f := range findings {
 		for _, step := range nextSteps(cluster, f) {
 			if len(findings) > 1 {
-				step.Text = f.Subject.Kind + " " + f.Subject.Path() + ": " + step.Text
+				step.Text = describe.Object(f.Subject) + ": " + step.Text
 			}
 			steps = append(steps, step)
 		}
@@ -136,12 +137,10 @@ func (d *Document) addNextSteps(cluster string, findings []triage.Finding) {
 // The reader's kubeconfig is not known, so the context is the cluster's name: where there is none such, oc refuses.
 func nextSteps(cluster string, f triage.Finding) []triage.NextStep {
 	steps := slices.Clone(f.NextSteps)
-	for _, fix := range f.AllFixes() {
+	for _, fix := range describe.Fixes(f) {
 		switch {
-		case triage.Withdrawn(fix.ID) != "": // from a diagnosis that an older version stored
-			steps = append(steps, triage.NextStep{Text: fix.Title + " is not offered. " + triage.Withdrawn(fix.ID)})
-		case fix.GovernedBy != "", fix.Command == "" && fix.Withheld != "":
-			steps = append(steps, triage.NextStep{Text: fix.Title + ". " + fix.Withheld})
+		case fix.Withheld != "" && fix.Command == "":
+			steps = append(steps, triage.NextStep{Text: fix.Title + " is not offered. " + fix.Withheld})
 		case fix.Withheld != "":
 			steps = append(steps, triage.NextStep{Text: fix.Title + " is not offered: " + fix.Withheld + " Once you have made sure, by hand:", Command: fix.Command})
 		case !slices.ContainsFunc(steps, func(s triage.NextStep) bool { return s.Command == fix.Command }):
@@ -166,17 +165,13 @@ func commandBlock(command string) chat.Block {
 }
 
 func (d *Document) addBlindSpots(spots []triage.BlindSpot) {
-	var reasons []string
-	unread := map[string][]string{}
-	for _, spot := range spots {
-		if unread[spot.Why] == nil {
-			reasons = append(reasons, spot.Why)
-		}
-		unread[spot.Why] = append(unread[spot.Why], spot.What)
-	}
 	var lines []chat.Line
-	for _, why := range reasons {
-		lines = append(lines, chat.Line{chat.Text(some(unread[why], 6) + ": " + sentence(why))})
+	for _, alike := range describe.ByReason(spots) {
+		var unread []string
+		for _, spot := range alike {
+			unread = append(unread, spot.What)
+		}
+		lines = append(lines, chat.Line{chat.Text(some(unread, 6) + ": " + sentence(alike[0].Why))})
 	}
 	d.list("Could not be read", firstLines(lines, mostEvidence))
 }

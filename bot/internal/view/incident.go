@@ -9,6 +9,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/internal/chain"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -63,11 +64,11 @@ func incidentTitle(inc store.Incident, now time.Time) string {
 	case len(inc.Members) > 0 && inc.Severity == triage.Blocker:
 		return who + ": the same cause has blocked them" + age
 	case inc.Planned(now) && inc.Severity == triage.Blocker:
-		return fmt.Sprintf("%s: the %s pool is paused as planned, and is still a blocker", who, name(inc.PausedPool()))
+		return fmt.Sprintf("%s: %s paused as planned, and is still a blocker", who, pausedPools(inc))
 	case inc.Planned(now):
-		return fmt.Sprintf("%s: the %s pool is paused as planned", who, name(inc.PausedPool()))
+		return fmt.Sprintf("%s: %s paused as planned", who, pausedPools(inc))
 	case inc.Severity == triage.Blocker && inc.Verdict == triage.Stuck:
-		return fmt.Sprintf("%s: %s is stuck%s", who, work(inc.Version, inc.Target), age)
+		return fmt.Sprintf("%s: %s is stuck%s", who, work(inc.Version, inc.Target, inc.Findings()...), age)
 	case inc.Severity == triage.Blocker:
 		return who + ": degraded" + age
 	case inc.Finding != nil && inc.Finding.Blocks == triage.MinorUpdates:
@@ -76,6 +77,13 @@ func incidentTitle(inc store.Incident, now time.Time) string {
 		return who + ": the next update will be blocked"
 	}
 	return who + ": needs a look"
+}
+
+func pausedPools(inc store.Incident) string {
+	if pools := inc.PausedPools(); len(pools) == 1 {
+		return "the " + name(pools[0]) + " pool is"
+	}
+	return triage.Count(len(inc.PausedPools()), "pool") + " are"
 }
 
 // affected names the incident's cluster, or counts those that it still stands for.
@@ -121,7 +129,7 @@ func findingBlocks(label chat.Span, f *triage.Finding, updating bool) []chat.Blo
 	if len(f.Details) > 0 {
 		line = append(line, withLocalTime("\n"+sentence(f.Details[0]), f.Evidence)...)
 	}
-	return []chat.Block{chat.Para(line...), aside("", chain.Line(f, updating)), aside("This explains: ", objects(explained(f), 4))}
+	return []chat.Block{chat.Para(line...), aside("", chain.Line(f, updating)), aside("This explains: ", describe.Objects(describe.Explained(f), 4))}
 }
 
 // withLocalTime shows a time that a playbook quoted from its evidence in the reader's zone, like every other.
@@ -132,16 +140,6 @@ func withLocalTime(text string, evidence []triage.Evidence) chat.Line {
 		}
 	}
 	return chat.Line{chat.Text(text)}
-}
-
-func explained(f *triage.Finding) []triage.Ref {
-	refs := slices.Clone(f.Explains)
-	for _, consequence := range f.Consequences {
-		if !slices.Contains(refs, consequence.Subject) && consequence.Subject != f.Subject {
-			refs = append(refs, consequence.Subject)
-		}
-	}
-	return refs
 }
 
 // incidentButtons keeps each button in its place whatever was tapped, so that a second tap never lands on another.
@@ -162,7 +160,7 @@ func incidentButtons(inc store.Incident, now time.Time) chat.Block {
 	}
 	add(ActionCheck, "Check again")
 	// A pause that blocks is seldom a plan, and one stray tap would silence it for a week. The plan command can still mark it.
-	if inc.PausedPool() != "" && inc.Severity != triage.Blocker && !inc.Planned(now) {
+	if len(inc.PausedPools()) > 0 && inc.Severity != triage.Blocker && !inc.Planned(now) {
 		add(ActionPlan, "Mark as planned ("+triage.Age(PlanFor)+")")
 	}
 	return chat.Buttons(buttons...)
@@ -223,7 +221,7 @@ func resolvedIncident(inc store.Incident) chat.Message {
 // Checked is the private answer to Check again.
 func Checked(inc store.Incident, d *triage.Diagnosis) chat.Message {
 	who := name(d.Cluster)
-	found := slices.Concat(d.Findings, d.Unexplained)
+	found := describe.Findings(d)
 	same := slices.IndexFunc(found, func(f triage.Finding) bool { return f.Key == inc.Key })
 	var text string
 	switch {

@@ -61,7 +61,7 @@ func TestIncident(t *testing.T) {
 	}{
 		"open, and aged from the upgrade's start and not the older pause": {func(*store.Incident) {}, []string{
 			"🔴 prod-east: upgrade to 4.16.9 is stuck for 3h 10m", "Cause: The master pool is paused.", "Paused from a web browser.",
-			"This explains: ClusterOperator machine-config · ClusterVersion", "[Resume master pool]", "[Acknowledge] [Snooze 4h] [Check again]", "![Mark",
+			"This explains: ClusterOperator machine-config; ClusterVersion", "[Resume master pool]", "[Acknowledge] [Snooze 4h] [Check again]", "![Mark",
 		}},
 		"acknowledged": {func(i *store.Incident) { i.AckedBy = "U1" }, []string{"[Acknowledged] [Snooze 4h] [Check again]", "acknowledged by @U1"}},
 		"snoozed": {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -31,7 +32,7 @@ func IncidentReply(inc store.Incident, e store.Event, onCall []string) chat.Mess
 
 // Spread is the summary of a blocker's spread. It names the new objects, since the blocker's own may only count them.
 func Spread(gained []triage.Ref, summary string) string {
-	return "now on " + objects(gained, 3) + ". " + summary
+	return "now on " + describe.Objects(gained, 3) + ". " + summary
 }
 
 // eventLine says what happened in words that suit a thread, a history and a report alike.

@@ -11,6 +11,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/internal/chain"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/report"
 )
@@ -26,7 +27,7 @@ func Report(p Past, latest *triage.Diagnosis, audit []store.AuditRecord, showLog
 	m.timeline(p, audit)
 	m.paragraph("## ", "State at "+latest.ObservedAt.UTC().Format(reportTime))
 	m.paragraph("", verdictTitle(latest))
-	m.cause(slices.Concat(latest.Findings, latest.Unexplained), latest.BlindSpots, latest.Upgrade != nil)
+	m.cause(describe.Findings(latest), latest.BlindSpots, latest.Upgrade != nil)
 
 	d := &Document{title: "Report on " + name(p.Cluster.Name), footer: freshness("Last poll ", latest.ObservedAt, now)}
 	d.file = &chat.File{
@@ -109,8 +110,11 @@ func (m *markdown) cause(findings []triage.Finding, spots []triage.BlindSpot, up
 		if line := chain.Line(&f, updating); line != "" {
 			m.paragraph("", line)
 		}
-		if refs := explained(&f); len(refs) > 0 {
-			m.paragraph("This explains: ", objects(refs, len(refs)))
+		if refs := describe.Explained(&f); len(refs) > 0 {
+			m.paragraph("This explains: ", describe.Objects(refs, len(refs)))
+		}
+		if len(f.AlsoAffects) > 0 {
+			m.paragraph("Also affected: ", describe.Objects(f.AlsoAffects, len(f.AlsoAffects)))
 		}
 		for _, e := range f.Evidence {
 			m.paragraph("Evidence: ", e.Object.String()+", "+e.Field+plainLine(provenance(e)))

@@ -9,21 +9,14 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
 const (
-	mostPools   = 8
 	mostNodes   = 6
 	mostHoldups = 5
 )
-
-var phases = map[triage.Phase]string{
-	triage.PhaseRequested:    "Requested, and not yet accepted",
-	triage.PhaseInstalling:   "Installing",
-	triage.PhaseControlPlane: "Updating the control plane",
-	triage.PhaseWorkers:      "Updating the worker nodes",
-}
 
 // Upgrade is the one message that follows an upgrade, and sums it up at the end.
 func Upgrade(up store.Upgrade, now time.Time) chat.Message {
@@ -56,7 +49,7 @@ func upgradeVerdict(up store.Upgrade) triage.Verdict {
 func lasting(h store.Holdup) bool { return h.Until.IsZero() }
 
 func upgradeState(up store.Upgrade) chat.Line {
-	line := chat.Line{chat.Textf("%s · %d%%", cmp.Or(phases[up.Phase], "Updating"), up.Percent)}
+	line := chat.Line{chat.Textf("%s · %d%%", cmp.Or(describe.Phases[up.Phase], "Updating"), up.Percent)}
 	switch upgradeVerdict(up) {
 	case triage.Unknown:
 		return append(line, chat.Text("\nThe cluster is not answering. This is how it stood at "), chat.Time(up.SeenAt), chat.Text("."))
@@ -85,20 +78,15 @@ func progressBlocks(p triage.Progress) []chat.Block {
 	if p.OperatorsTotal > 0 {
 		bars = append(bars, bar("operators", p.OperatorsDone, p.OperatorsTotal))
 	}
-	// Pools with work left come first, so that a long list loses only finished ones.
-	pools := slices.DeleteFunc(slices.Clone(p.Pools), func(pool triage.PoolProgress) bool { return pool.Total == 0 })
-	if len(pools) > mostPools {
-		slices.SortStableFunc(pools, func(a, b triage.PoolProgress) int { return min(b.Total-b.Updated, 1) - min(a.Total-a.Updated, 1) })
-	}
-	for _, pool := range pools[:min(len(pools), mostPools)] {
+	for _, pool := range p.Pools[:min(len(p.Pools), describe.MostPools)] {
 		text := bar(name(pool.Name)+" nodes", pool.Updated, pool.Total)
 		if pool.Paused {
 			text += " (paused)"
 		}
 		bars = append(bars, text)
 	}
-	if len(pools) > mostPools {
-		bars = append(bars, "and "+triage.Count(len(pools)-mostPools, "more pool"))
+	if len(p.Pools) > describe.MostPools {
+		bars = append(bars, "and "+triage.Count(len(p.Pools)-describe.MostPools, "more pool"))
 	}
 
 	var nodes []chat.Line
@@ -119,7 +107,7 @@ func progressBlocks(p triage.Progress) []chat.Block {
 // bar is empty only before the first step, and full only after the last.
 func bar(label string, done, total int) string {
 	const cells = 10
-	full := min(max(done*cells/total, min(done, 1), 0), cells)
+	full := min(max(done*cells/max(total, 1), min(done, 1), 0), cells)
 	return fmt.Sprintf("%s%s %s: %d of %d", strings.Repeat("▰", full), strings.Repeat("▱", cells-full), label, done, total)
 }
 

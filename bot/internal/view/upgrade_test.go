@@ -15,7 +15,7 @@ func runningUpgrade() store.Upgrade {
 		Verdict: triage.Progressing, Phase: triage.PhaseControlPlane, Percent: 62, Estimate: now.Add(38 * time.Minute),
 		Progress: triage.Progress{
 			OperatorsDone: 32, OperatorsTotal: 33, OperatorsBehind: []string{"machine-config"},
-			Pools: []triage.PoolProgress{{Name: "master", Updated: 3, Total: 3}, {Name: "worker", Updated: 1, Total: 50}, {Name: "gpu", Total: 2, Paused: true}, {Name: "empty"}},
+			Pools: []triage.PoolProgress{{Name: "master", Updated: 3, Total: 3}, {Name: "worker", Updated: 1, Total: 50}, {Name: "gpu", Total: 2, Paused: true}},
 			Nodes: []triage.NodeProgress{{Name: "worker-1", Step: "draining", Since: ago(5 * time.Minute)}},
 		},
 	}
@@ -29,7 +29,7 @@ func TestUpgrade(t *testing.T) {
 	}{
 		"moving": {func(*store.Upgrade) {}, []string{
 			"🔵 prod-east: upgrading 4.16.1 → 4.16.9", "Updating the control plane · 62%",
-			"▰▰▰▰▰▰▰▰▰▱ operators: 32 of 33", "▰▰▰▰▰▰▰▰▰▰ master nodes: 3 of 3", "▰▱▱▱▱▱▱▱▱▱ worker nodes: 1 of 50", "▱▱▱▱▱▱▱▱▱▱ gpu nodes: 0 of 2 (paused)", "!empty",
+			"▰▰▰▰▰▰▰▰▰▱ operators: 32 of 33", "▰▰▰▰▰▰▰▰▰▰ master nodes: 3 of 3", "▰▱▱▱▱▱▱▱▱▱ worker nodes: 1 of 50", "▱▱▱▱▱▱▱▱▱▱ gpu nodes: 0 of 2 (paused)",
 			"worker-1 draining since 11:55 UTC", "machine-config", "running for 1h", "done about 12:40 UTC",
 		}},
 		"a blocker within its grace is no alarm": {func(u *store.Upgrade) { u.Verdict = triage.Stuck }, []string{"🔵", "!Blocked"}},

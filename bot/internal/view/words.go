@@ -6,12 +6,11 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -38,16 +37,13 @@ func runningAge(lead string, d time.Duration) string {
 	return lead + triage.Age(d.Truncate(ageStep))
 }
 
-// some joins the first few names, and counts the rest.
+// some is describe.Names for names of any length.
 func some(names []string, most int) string {
-	var shown []string
-	for _, n := range names[:min(most, len(names))] {
-		shown = append(shown, name(n))
+	short := make([]string, len(names))
+	for i, n := range names {
+		short[i] = name(n)
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
-	}
-	return strings.Join(shown, ", ")
+	return describe.Names(short, most)
 }
 
 // firstLines keeps the first few lines of a list, and counts the rest.
@@ -56,24 +52,6 @@ func firstLines(lines []chat.Line, most int) []chat.Line {
 		return lines
 	}
 	return append(slices.Clip(lines[:most]), chat.Line{chat.Textf("and %d more", len(lines)-most)})
-}
-
-// objects lists objects kind by kind: "ClusterOperator dns, etcd · Node master-0".
-func objects(refs []triage.Ref, mostOfAKind int) string {
-	var kinds []string
-	names := map[string][]string{}
-	for _, ref := range refs {
-		if names[ref.Kind] == nil {
-			kinds = append(kinds, ref.Kind)
-		}
-		names[ref.Kind] = append(names[ref.Kind], ref.Path())
-	}
-	for i, kind := range kinds {
-		if kind != triage.VersionRef.Kind {
-			kinds[i] += " " + some(names[kind], mostOfAKind)
-		}
-	}
-	return strings.Join(kinds, " · ")
 }
 
 // mentions names people or groups after a lead-in, or is empty if there are none.
@@ -140,13 +118,6 @@ var verdictLooks = map[triage.Verdict]struct{ icon, word string }{
 
 var severityIcons = map[triage.Severity]string{triage.Blocker: "🔴", triage.Warning: "🟡", triage.Note: "ℹ️"}
 
-// work names what a cluster is in the middle of.
-func work(version, target string) string {
-	switch {
-	case target == "":
-		return "config rollout"
-	case version == "":
-		return "install of " + name(target)
-	}
-	return "upgrade to " + name(target)
+func work(version, target string, findings ...triage.Finding) string {
+	return describe.Work(version, name(target), findings...)
 }

@@ -111,8 +111,8 @@ func answer(t incident.Tracker, c chat.Click) error {
 		return t.Snooze(inc, t.Now.Add(view.SnoozeFor), c.User)
 	case c.Action == view.ActionUnsnooze:
 		return t.Snooze(inc, time.Time{}, c.User)
-	case c.Action == view.ActionPlan && inc.PausedPool() != "":
-		return t.PlanPause(inc.PausedPool(), t.Now.Add(view.PlanFor), c.User)
+	case c.Action == view.ActionPlan && len(inc.PausedPools()) > 0:
+		return t.PlanPauses(inc.PausedPools(), t.Now.Add(view.PlanFor), c.User)
 	}
 	return refusal("That button no longer applies to this incident.")
 }

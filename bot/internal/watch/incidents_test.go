@@ -2,6 +2,7 @@ package watch
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ var (
 	paused  = scenario.PausedMaster(noon).Source()
 	dead    = scenario.DeadMaster(noon).Source()
 	dark    = unreadable{errors.New("unreachable: api.example.com did not answer in time")}
-	expired = unreadable{errors.New("token expired or not valid (401)")}
+	expired = unreadable{fmt.Errorf("token expired: %w", triage.ErrDenied)}
 )
 
 const pausedCause = "master pool is paused"
@@ -96,7 +97,7 @@ func TestAnUnreadKindResolvesNothing(t *testing.T) {
 	r.pollFor(1, paused)
 	r.pollFor(2, scenario.PausedMaster(noon).Unread(triage.Pools.Resource).Source())
 	open := storetest.Get(t, r.Store, func(tx *store.Tx) ([]store.Incident, error) { return tx.OpenIncidents("") })
-	if len(open) == 0 || open[0].PausedPool() != "master" {
+	if len(open) == 0 || !slices.Equal(open[0].PausedPools(), []string{"master"}) {
 		t.Errorf("the open incidents are %+v", open)
 	}
 	r.expectReplies()

@@ -134,7 +134,7 @@ func (w *Watcher) Snooze(ctx context.Context, name string, until time.Time, user
 
 // PlanPause marks a pool's pause as planned. The zero time ends the plan.
 func (w *Watcher) PlanPause(ctx context.Context, name, pool string, until time.Time, user string) error {
-	return w.Track(ctx, name, func(t incident.Tracker) error { return t.PlanPause(pool, until, user) })
+	return w.Track(ctx, name, func(t incident.Tracker) error { return t.PlanPauses([]string{pool}, until, user) })
 }
 
 // Sweep closes the threads of clusters that have left the fleet and that nobody has polled for a while.

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgradebot/upgradebot/bot/internal/incident"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -32,8 +34,8 @@ func withPlans(seen *triage.Diagnosis, plans []store.PlannedPause) *triage.Diagn
 	d := *seen
 	d.Findings = slices.Clone(seen.Findings)
 	for i, f := range d.Findings {
-		if p := slices.IndexFunc(plans, func(p store.PlannedPause) bool { return p.Pool == store.PoolPausedIn(&f) }); p >= 0 {
-			planned := "The pause is marked as planned until " + plans[p].Until.Format("2 Jan 15:04 MST") + "."
+		if plan, ok := incident.PlanFor(&f, plans); ok {
+			planned := "The pause is marked as planned until " + plan.Until.Format("2 Jan 15:04 MST") + "."
 			if f.Severity == triage.Blocker {
 				planned += " It is still a blocker."
 			}
@@ -49,10 +51,7 @@ func withPlans(seen *triage.Diagnosis, plans []store.PlannedPause) *triage.Diagn
 }
 
 func sortBySeverity(findings []triage.Finding) {
-	order := []triage.Severity{triage.Blocker, triage.Warning, triage.Note}
-	slices.SortStableFunc(findings, func(a, b triage.Finding) int {
-		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
-	})
+	slices.SortStableFunc(findings, func(a, b triage.Finding) int { return describe.WorstFirst(a.Severity, b.Severity) })
 }
 
 func count(d *triage.Diagnosis, severity triage.Severity) (n int) {
@@ -118,9 +117,7 @@ func verdictSince(before store.Cluster, d *triage.Diagnosis) time.Time {
 
 // worst is the finding that matters most, or an empty note.
 func worst(d *triage.Diagnosis) triage.Finding {
-	findings := slices.Concat(d.Findings, d.Unexplained, []triage.Finding{{Severity: triage.Note}})
-	sortBySeverity(findings)
-	return findings[0]
+	return append(describe.Findings(d), triage.Finding{Severity: triage.Note})[0]
 }
 
 func headline(d *triage.Diagnosis) string {
