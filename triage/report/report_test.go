@@ -54,8 +54,7 @@ func markdown(t *testing.T, r *report.Report) string {
 
 func TestTextLeadsWithTheCause(t *testing.T) {
 	const want = `prod-east: upgrade to 4.10.9 is stuck
-  As of 12 Jun 2022 12:26 UTC. The update from 4.10.3 began 4h
-  earlier.
+  As of 12 Jun 2022 12:26 UTC. The update from 4.10.3 began 4h earlier.
   Add --context east to the oc commands that lack it.
 
 Cause: The master pool is paused, so 2 of 3 control-plane nodes cannot

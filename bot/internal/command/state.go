@@ -92,10 +92,19 @@ func (r *request) why(ctx context.Context, args []string) (*view.Document, error
 	return view.Why(known, !r.config.Slack.HideLogs, r.Now()), nil
 }
 
+// mostWithButtons bounds the offers that one answer stores, since every other writer waits meanwhile.
+const mostWithButtons = 50
+
 func (r *request) offerFixes(tx *store.Tx, known view.Cluster) (map[string][]chat.Block, error) {
 	fixes := map[string][]chat.Block{}
 	for i := range known.Diagnosis.Findings {
 		f := &known.Diagnosis.Findings[i]
+		if len(f.AllFixes()) == 0 {
+			continue
+		} else if len(fixes) >= mostWithButtons {
+			fixes[f.Key] = []chat.Block{chat.Context(chat.Text("Its fix gets a button once some of those above are done."))}
+			continue
+		}
 		place := approval.Place{Cluster: known.Diagnosis.Cluster}
 		if inc, open := known.IncidentOf(f); open && inc.Group == "" {
 			place.Thread, place.Channel = inc.Thread, inc.Channel

@@ -51,15 +51,34 @@ func blindCause(d *triage.Diagnosis, cluster store.Cluster) store.Cause {
 
 // wouldSee reports whether a diagnosis that lacks an incident's cause shows that it is gone.
 func wouldSee(d *triage.Diagnosis, inc store.Incident) bool {
-	if inc.Kind == store.IncidentBlind {
-		return true
-	}
+	return inc.Kind == store.IncidentBlind || wouldShow(d, entryOf(inc.Cause))
+}
+
+// wouldShow is wouldSee for a cause in brief.
+func wouldShow(d *triage.Diagnosis, cause store.Listed) bool {
 	// A blocker whose symptoms have all gone is over, whatever else could not be read.
-	symptomsGone := inc.Severity == triage.Blocker && d.Verdict != triage.Stuck && d.Verdict != triage.Degraded
-	return wasChecked(d, inc) && d.Verdict != triage.Unknown && !slices.ContainsFunc(d.BlindSpots, func(spot triage.BlindSpot) bool {
-		known := slices.ContainsFunc(inc.BlindSpots, func(old triage.BlindSpot) bool { return old.What == spot.What })
-		return !known && (spot.Core || !symptomsGone && mayHide(spot, inc.Cause))
+	symptomsGone := cause.Severity == triage.Blocker && d.Verdict != triage.Stuck && d.Verdict != triage.Degraded
+	return (d.Deep || !cause.Deep) && d.Verdict != triage.Unknown && !slices.ContainsFunc(d.BlindSpots, func(spot triage.BlindSpot) bool {
+		return !slices.Contains(cause.Unread, spot.What) && (spot.Core || !symptomsGone && mayHide(spot, cause.Kinds))
 	})
+}
+
+// mostSummary is more than any list shows of a cause.
+const mostSummary = 200
+
+// entryOf puts a cause in brief.
+func entryOf(c store.Cause) store.Listed {
+	entry := store.Listed{Key: c.Key, Severity: c.Severity, Summary: triage.Clip(c.Summary, mostSummary), Deep: c.Finding != nil && c.Finding.Deep}
+	for _, f := range slices.Backward(c.Findings()) {
+		entry.Subject, entry.Kinds = f.Subject, append(entry.Kinds, kindsOf(f)...)
+	}
+	entry.Kinds = slices.Compact(slices.Sorted(slices.Values(entry.Kinds)))
+	for _, spot := range c.BlindSpots {
+		if spot.Core || mayHide(spot, entry.Kinds) {
+			entry.Unread = append(entry.Unread, spot.What)
+		}
+	}
+	return entry
 }
 
 // wasChecked reports whether a diagnosis ran the check that found an incident's cause.
@@ -69,18 +88,30 @@ func wasChecked(d *triage.Diagnosis, inc store.Incident) bool {
 
 // mayHide reports whether a cause could be missing because of a blind spot. The kinds that an older or an opt-in
 // role leaves out may be unread for good, so each hides only a cause that drew on it.
-func mayHide(spot triage.BlindSpot, c store.Cause) bool {
+func mayHide(spot triage.BlindSpot, drewOn []string) bool {
 	alwaysGranted := slices.ContainsFunc(triage.Resources(), func(r triage.Resource) bool {
 		return r.Kind == spot.Kind && r != triage.MachineConfigs.Resource
 	})
-	return spot.Kind == "" || alwaysGranted || slices.ContainsFunc(c.Findings(), func(f triage.Finding) bool { return drawsOn(f, spot.Kind) })
+	return spot.Kind == "" || alwaysGranted || slices.Contains(drewOn, spot.Kind)
 }
 
-func drawsOn(f triage.Finding, kind string) bool {
-	return slices.ContainsFunc(f.Objects(), func(r triage.Ref) bool { return r.Kind == kind }) ||
-		slices.ContainsFunc(f.Chain, func(l triage.Link) bool { return l.Object.Kind == kind }) ||
-		slices.ContainsFunc(f.Evidence, func(e triage.Evidence) bool { return e.Object.Kind == kind || e.Log && kind == triage.LogKind }) ||
-		slices.ContainsFunc(f.Consequences, func(consequence triage.Finding) bool { return drawsOn(consequence, kind) })
+// kindsOf returns the kinds that a finding drew on, with repeats.
+func kindsOf(f triage.Finding) (kinds []string) {
+	for _, object := range f.Objects() {
+		kinds = append(kinds, object.Kind)
+	}
+	for _, link := range f.Chain {
+		kinds = append(kinds, link.Object.Kind)
+	}
+	for _, e := range f.Evidence {
+		if kinds = append(kinds, e.Object.Kind); e.Log {
+			kinds = append(kinds, triage.LogKind)
+		}
+	}
+	for _, consequence := range f.Consequences {
+		kinds = append(kinds, kindsOf(consequence)...)
+	}
+	return kinds
 }
 
 // aftermath reports whether a cause is only symptoms that an earlier incident's finding explained.

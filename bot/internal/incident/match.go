@@ -13,7 +13,7 @@ const edition = 1
 
 // match pairs each incident with a cause, or nil, and returns the causes that need an incident of their own.
 // Objects count for more than keys, since a key may change with them or be reused.
-func match(d *triage.Diagnosis, incidents []store.Incident, causes []store.Cause) (paired []*store.Cause, fresh []store.Cause) {
+func match(d *triage.Diagnosis, incidents []store.Incident, causes []store.Cause, listed map[string]store.Listed) (paired []*store.Cause, fresh []store.Cause) {
 	paired, fresh = make([]*store.Cause, len(incidents)), slices.Clone(causes)
 	pair := func(fits func(store.Incident, store.Cause) bool) {
 		for i, inc := range slices.Backward(incidents) {
@@ -29,7 +29,10 @@ func match(d *triage.Diagnosis, incidents []store.Incident, causes []store.Cause
 	goesOn := func(inc store.Incident, c store.Cause) bool {
 		return !inc.Resolved() && wasChecked(d, inc) && renames(c, inc)
 	}
-	givesWay := func(inc store.Incident, c store.Cause) bool { return succeeds(c, inc) && wouldSee(d, inc) }
+	// What the summary lists was there beside the incident's cause, and so does not follow from it.
+	givesWay := func(inc store.Incident, c store.Cause) bool {
+		return listed[c.Key].Told == "" && succeeds(c, inc) && wouldSee(d, inc)
+	}
 
 	pair(func(inc store.Incident, c store.Cause) bool {
 		return !inc.Resolved() && inc.Key == c.Key && overlap(c, inc.Cause)
@@ -38,12 +41,12 @@ func match(d *triage.Diagnosis, incidents []store.Incident, causes []store.Cause
 	pair(func(inc store.Incident, c store.Cause) bool { return goesOn(inc, c) && explains(c, inc.Cause) })
 	pair(func(inc store.Incident, c store.Cause) bool { return !inc.Resolved() && inc.Key == c.Key })
 	pair(goesOn)
-	// Two threads whose blockers have become one finding both go on, since neither is resolved.
+	// Two threads whose causes have become one finding both go on, since neither is resolved.
 	for i, inc := range incidents {
-		if paired[i] != nil || !isOpenBlocker(inc) || !wasChecked(d, inc) {
+		if paired[i] != nil || !inc.Opened() || inc.Resolved() || !wasChecked(d, inc) {
 			continue
 		}
-		if j := slices.IndexFunc(causes, func(c store.Cause) bool { return c.Severity == triage.Blocker && continues(c, inc) }); j >= 0 {
+		if j := slices.IndexFunc(causes, func(c store.Cause) bool { return c.Severity == inc.Severity && continues(c, inc) }); j >= 0 {
 			paired[i] = new(causes[j])
 		}
 	}
@@ -52,7 +55,7 @@ func match(d *triage.Diagnosis, incidents []store.Incident, causes []store.Cause
 	})
 	pair(givesWay)
 	pair(func(inc store.Incident, c store.Cause) bool {
-		return inc.Resolved() && !inc.Unwatched && (inc.Key == c.Key || renames(c, inc) && overlap(c, inc.Cause)) && len(gained(c, inc, nil)) == 0
+		return inc.Resolved() && !inc.Unwatched && !inc.InSummary && (inc.Key == c.Key || renames(c, inc) && overlap(c, inc.Cause)) && len(gained(c, inc, nil)) == 0
 	})
 	return paired, fresh
 }

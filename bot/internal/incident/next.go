@@ -165,13 +165,13 @@ func followUp(inc store.Incident, r rules, now time.Time) (store.Incident, []sto
 	return inc, []store.EventKind{store.EventReminder}
 }
 
-// worthAReply leaves out the opening, which is the parent, and the churn of a cause that keeps coming and going.
+// worthAReply leaves out what the parent says well enough, and the churn of a cause that keeps coming and going.
 func worthAReply(inc store.Incident, kind store.EventKind) bool {
 	switch kind {
-	case store.EventOpened:
+	case store.EventOpened, store.EventListed:
 		return false
 	case store.EventReopened, store.EventResolved:
-		return inc.Flaps <= flapsTold
+		return inc.Flaps <= flapsTold && !inc.InSummary
 	}
 	return true
 }

@@ -58,8 +58,8 @@ func (t Tracker) place(inc store.Incident, events []store.Event) (store.Incident
 	if !inc.Opened() {
 		return inc, nil
 	}
-	// A blocker that has spread would be silent in a group again.
-	if !slices.ContainsFunc(events, func(e store.Event) bool { return e.Kind == store.EventSpread }) {
+	// A blocker that has spread would be silent in a group again, and no two summaries are alike.
+	if inc.Kind != store.IncidentSummary && !slices.ContainsFunc(events, func(e store.Event) bool { return e.Kind == store.EventSpread }) {
 		if group, err := t.groupFor(inc); err != nil || group.ID != "" {
 			inc.Group, inc.Thread = group.ID, group.Thread
 			return inc, err
@@ -140,19 +140,25 @@ func reminderPrefix(inc store.Incident) string { return inc.Thread + "/reminder/
 
 func (t Tracker) showParent(inc store.Incident, priority store.Priority) error {
 	var fixes []chat.Block
-	if t.fixable(inc) {
+	latest := inc
+	if latest.Finding = t.latestFinding(inc); latest.Finding != nil {
 		var err error
-		if fixes, err = t.Offers(t.Tx, inc, t.Diagnosis); err != nil {
+		if fixes, err = t.Offers(t.Tx, latest, t.Diagnosis); err != nil {
 			return err
 		}
 	}
 	return t.Tx.Enqueue(store.Outgoing{Key: inc.Thread, Channel: inc.Channel, Cluster: inc.Cluster, Message: view.Incident(inc, fixes, t.Now), Priority: priority})
 }
 
-// fixable reports whether the latest diagnosis still shows the incident's finding.
-func (t Tracker) fixable(inc store.Incident) bool {
-	return inc.Cluster != "" && !inc.Resolved() && inc.Finding != nil && t.Diagnosis != nil &&
-		slices.ContainsFunc(t.Diagnosis.Findings, func(f triage.Finding) bool { return f.Key == inc.Key })
+// latestFinding returns an open incident's finding as the latest diagnosis has it, with all its fixes, or nil.
+func (t Tracker) latestFinding(inc store.Incident) *triage.Finding {
+	if inc.Cluster == "" || inc.Resolved() || inc.Finding == nil || t.Diagnosis == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(t.Diagnosis.Findings, func(f triage.Finding) bool { return f.Key == inc.Key }); i >= 0 {
+		return &t.Diagnosis.Findings[i]
+	}
+	return nil
 }
 
 func (t Tracker) showEvidence(inc store.Incident) error {

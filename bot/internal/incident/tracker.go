@@ -27,45 +27,6 @@ type Tracker struct {
 	Patience  triage.Patience
 }
 
-// Standing is where a cluster's incidents are after a poll.
-type Standing struct {
-	// Incidents holds the unresolved ones and those lately resolved.
-	Incidents []store.Incident
-	// Due is when the first grace period ends, and DeepDue when a deep pass is needed to decide on a cause. Either may be zero.
-	Due, DeepDue time.Time
-}
-
-// Observe brings the incidents in line with the diagnosis.
-func (t Tracker) Observe(plans []store.PlannedPause) (Standing, error) {
-	incidents, err := t.Tx.Incidents(t.Cluster.Name, triage.Latest(t.Now.Add(-t.Config.Incidents.FlapWindow), t.Cluster.KnownFrom))
-	if err != nil {
-		return Standing{}, err
-	}
-	paired, fresh := match(t.Diagnosis, incidents, causesOf(t.Diagnosis, t.Cluster, t.Config.Incidents.MinSeverity))
-	stored := incidents
-	for _, cause := range fresh {
-		incidents = append(incidents, inherit(store.Incident{ID: store.NewID(), Cluster: t.Cluster.Name, Cause: cause, FirstSeen: t.Now}, stored))
-		paired = append(paired, &cause)
-	}
-	var standing Standing
-	wentDark := false
-	for i, inc := range incidents {
-		r := t.rules(paired[i], incidents)
-		inc, events, err := t.advance(inc, t.sighting(inc, paired[i], stored), r, plans)
-		if err != nil {
-			return Standing{}, err
-		}
-		standing.add(inc, r, t.Now)
-		wentDark = wentDark || inc.Kind == store.IncidentBlind && t.Cluster.Updating && !inc.Resolved() && len(events) > 0
-	}
-	if wentDark {
-		if err := t.breakSnoozes(standing.Incidents); err != nil {
-			return Standing{}, err
-		}
-	}
-	return standing, t.relocateFixes()
-}
-
 func (t Tracker) sighting(inc store.Incident, cause *store.Cause, incidents []store.Incident) sighting {
 	seen := sighting{cause: cause, conclusive: wouldSee(t.Diagnosis, inc) && !absorbed(t.Diagnosis, inc)}
 	if cause != nil {
@@ -130,23 +91,6 @@ func (t Tracker) rules(cause *store.Cause, incidents []store.Incident) rules {
 		r.grace = max(r.grace, patience.Operator)
 	}
 	return r
-}
-
-func (s *Standing) add(inc store.Incident, r rules, now time.Time) {
-	s.Incidents = append(s.Incidents, inc)
-	due := inc.ChangingSince.Add(r.grace)
-	if !inc.Opened() {
-		due = inc.FirstSeen.Add(r.grace)
-	}
-	if inc.Resolved() || !due.After(now) {
-		return
-	}
-	if s.Due.IsZero() || due.Before(s.Due) {
-		s.Due = due
-	}
-	if inc.Finding != nil && inc.Finding.Deep && (s.DeepDue.IsZero() || due.Before(s.DeepDue)) {
-		s.DeepDue = due
-	}
 }
 
 func (t Tracker) breakSnoozes(incidents []store.Incident) error {

@@ -16,6 +16,7 @@ const (
 	EventSpread       EventKind = "spread"    // a blocker gained an object
 	EventResolved     EventKind = "resolved"
 	EventClosed       EventKind = "closed" // its cluster is no longer watched, so the outcome is not known
+	EventListed       EventKind = "listed" // it gave up its thread, and is in the cluster's summary
 	EventReopened     EventKind = "reopened"
 	EventAcknowledged EventKind = "acknowledged"
 	EventSnoozed      EventKind = "snoozed" // a zero Until ends the snooze
@@ -53,6 +54,9 @@ type Event struct {
 
 // AddEvent appends to a cluster's history.
 func (tx *Tx) AddEvent(e Event) error {
+	if e.Cause != nil {
+		e.Cause = new(e.Cause.trimmed())
+	}
 	return tx.exec(`INSERT INTO events (cluster, happened_at, record) VALUES ($1, $2, $3)`, e.Cluster, e.At, asJSON(e))
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/upgradebot/upgradebot/internal/describe"
@@ -15,6 +16,7 @@ const (
 	IncidentFinding     IncidentKind = "finding"     // Finding
 	IncidentUnexplained IncidentKind = "unexplained" // Unexplained: all of a cluster's unexplained blockers
 	IncidentBlind       IncidentKind = "blind"       // BlindSpots: the cluster cannot be read
+	IncidentSummary     IncidentKind = "summary"     // the incident's Listed: the causes for which there is no thread
 )
 
 // Cause is what an incident is about, as last seen.
@@ -78,6 +80,8 @@ type Incident struct {
 	Members []Member `json:"members,omitempty"`
 	// Group is the incident among whose Members this one is.
 	Group string `json:"group,omitempty"`
+	// Listed are the causes of a summary, worst first.
+	Listed []Listed `json:"listed,omitempty"`
 
 	FirstSeen  time.Time `json:"firstSeen"`
 	OpenedAt   time.Time `json:"openedAt,omitzero"`
@@ -87,6 +91,8 @@ type Incident struct {
 	ResolvedAt    time.Time `json:"resolvedAt,omitzero"`
 	// Unwatched is true if it ended because the cluster left the fleet, not because it was mended.
 	Unwatched bool `json:"unwatched,omitempty"`
+	// InSummary is true if it ended because its cause moved to the cluster's summary, and so was not mended either.
+	InSummary bool `json:"inSummary,omitempty"`
 	// Replaced is set beside Unwatched if the name came to lead to another cluster.
 	Replaced bool     `json:"replaced,omitempty"`
 	FixedBy  []string `json:"fixedBy,omitempty"` // Slack ids of those who approved a fix for it
@@ -107,6 +113,24 @@ type Member struct {
 	Cluster  string `json:"cluster"`
 	Resolved bool   `json:"resolved,omitempty"`
 }
+
+// Listed is the little that a summary keeps of a cause.
+type Listed struct {
+	Key      string          `json:"key"`
+	Severity triage.Severity `json:"severity"`
+	Summary  string          `json:"summary"`
+	Subject  triage.Ref      `json:"subject"`
+	// Since is when it was first seen with this severity, and Told the severity with which it has outlasted a grace period, if any.
+	Since time.Time       `json:"since"`
+	Told  triage.Severity `json:"told,omitempty"`
+	// These say which polls would see it: whether it takes a deep pass, the kinds that it drew on, and what it was seen without.
+	Deep   bool     `json:"deep,omitempty"`
+	Kinds  []string `json:"kinds,omitempty"`
+	Unread []string `json:"unread,omitempty"`
+}
+
+// ShownAs is the severity that people see.
+func (l Listed) ShownAs() triage.Severity { return cmp.Or(l.Told, l.Severity) }
 
 // Opened reports whether the incident has outlasted the grace period.
 func (i Incident) Opened() bool { return !i.OpenedAt.IsZero() }
@@ -130,6 +154,7 @@ func (i Incident) PausedPools() []string {
 
 // SaveIncident adds or replaces an incident.
 func (tx *Tx) SaveIncident(i Incident) error {
+	i.Cause = i.trimmed()
 	return tx.exec(`INSERT INTO incidents VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
 		ON CONFLICT (id) DO UPDATE SET channel = excluded.channel, cause = excluded.cause, thread = excluded.thread,
 			first_seen = excluded.first_seen, opened_at = excluded.opened_at, resolved_at = excluded.resolved_at, record = excluded.record`,

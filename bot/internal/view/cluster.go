@@ -23,7 +23,8 @@ type Cluster struct {
 // IncidentOf returns the open incident that covers a finding.
 func (c Cluster) IncidentOf(f *triage.Finding) (store.Incident, bool) {
 	for _, inc := range c.Incidents {
-		if slices.ContainsFunc(inc.Findings(), func(other triage.Finding) bool { return other.Key == f.Key }) {
+		if slices.ContainsFunc(inc.Findings(), func(other triage.Finding) bool { return other.Key == f.Key }) ||
+			slices.ContainsFunc(inc.Listed, func(l store.Listed) bool { return l.Key == f.Key && l.Told != "" }) {
 			return inc, true
 		}
 	}
@@ -79,10 +80,13 @@ func (d *Document) addFinding(c Cluster, f *triage.Finding, now time.Time) {
 	tag := describe.Tag(c.Diagnosis, *f)
 	blocks := slices.Concat(findingBlocks(chat.Bold(tagIcons[tag]+tag+": "), f, c.Diagnosis.Upgrade != nil), c.Fixes[f.Key])
 	if inc, open := c.IncidentOf(f); open {
-		if c.Fixes != nil && inc.Group == "" {
+		state := incidentState(inc, now)
+		if inc.Kind == store.IncidentSummary {
+			state[0] = chat.Text("In the summary, which is open since ")
+		} else if c.Fixes != nil && inc.Group == "" {
 			blocks = append(blocks, incidentButtons(inc, now))
 		}
-		blocks = append(blocks, chat.Context(append(incidentState(inc, now), threadLink(c.Links[inc.Thread])...)...))
+		blocks = append(blocks, chat.Context(append(state, threadLink(c.Links[inc.Thread])...)...))
 	}
 	d.add(blocks...)
 }

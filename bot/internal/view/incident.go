@@ -57,6 +57,8 @@ func incidentIcon(inc store.Incident, now time.Time) string {
 func incidentTitle(inc store.Incident, now time.Time) string {
 	who, age := affected(inc), runningAge(" for ", now.Sub(began(inc)))
 	switch {
+	case inc.Kind == store.IncidentSummary:
+		return who + ": " + countListed(inc.Listed)
 	case inc.Kind == store.IncidentBlind && inc.Updating && len(inc.Members) == 0:
 		return fmt.Sprintf("%s: dark%s during its %s", who, age, work(inc.Version, inc.Target))
 	case inc.Kind == store.IncidentBlind:
@@ -117,6 +119,8 @@ func causeBlocks(inc store.Incident) []chat.Block {
 			meaning = "So many at once may be the bot's own network or credentials. Nothing on them is resolved meanwhile."
 		}
 		return []chat.Block{chat.Para(chat.Bold("Why: "), chat.Text(sentence(inc.Summary))), chat.Para(chat.Text(meaning))}
+	case inc.Kind == store.IncidentSummary:
+		return listedBlocks(inc.Listed)
 	case inc.Finding == nil:
 		return []chat.Block{chat.Para(chat.Bold("No known cause. "), chat.Text(sentence(inc.Summary)))}
 	}
@@ -129,7 +133,10 @@ func findingBlocks(label chat.Span, f *triage.Finding, updating bool) []chat.Blo
 	if len(f.Details) > 0 {
 		line = append(line, withLocalTime("\n"+sentence(f.Details[0]), f.Evidence)...)
 	}
-	return []chat.Block{chat.Para(line...), aside("", chain.Line(f, updating)), aside("This explains: ", describe.Objects(describe.Explained(f), 4))}
+	return []chat.Block{
+		chat.Para(line...), aside("", chain.Line(f, updating)),
+		aside("Also affected: ", describe.Objects(f.AlsoAffects, 2)), aside("This explains: ", describe.Objects(describe.Explained(f), 4)),
+	}
 }
 
 // withLocalTime shows a time that a playbook quoted from its evidence in the reader's zone, like every other.
@@ -203,15 +210,21 @@ func memberNames(members []store.Member, resolved bool) []string {
 
 func resolvedIncident(inc store.Incident) chat.Message {
 	title := fmt.Sprintf("✅ %s: resolved after %s", affected(inc), triage.Age(inc.ResolvedAt.Sub(began(inc))))
-	cleared := memberNames(inc.Members, true)
-	if inc.Replaced {
+	cleared, was := memberNames(inc.Members, true), "Was: "+sentence(inc.Summary)
+	switch {
+	case inc.InSummary:
+		title = "↪️ " + affected(inc) + ": still there, and now in the cluster's summary"
+		return chat.New(title, chat.Para(chat.Bold(title)), chat.Para(chat.Text(sentence(inc.Summary))))
+	case inc.Replaced:
 		title = "⚪ " + affected(inc) + ": now another cluster, and the earlier one is not known to be mended"
-	} else if inc.Unwatched {
+	case inc.Unwatched:
 		title, cleared = "⚪ "+affected(inc)+": no longer watched, and not known to be mended", nil
+	case inc.Kind == store.IncidentSummary:
+		title, was = "✅ "+affected(inc)+": the summary is resolved", ListedInBrief(nil)
 	}
 	return chat.New(title,
 		chat.Para(chat.Bold(title)),
-		chat.Para(chat.Text("Was: "+sentence(inc.Summary))),
+		chat.Para(chat.Text(was)),
 		aside("Cleared on: ", some(cleared, 10)),
 		chat.Context(slices.Concat(
 			chat.Line{chat.Text("From "), chat.Time(began(inc)), chat.Text(" to "), chat.Time(inc.ResolvedAt)},
@@ -229,6 +242,8 @@ func Checked(inc store.Incident, d *triage.Diagnosis) chat.Message {
 		text = who + " is now another cluster, so nothing is known of this cause."
 	case d.Verdict == triage.Unknown:
 		text = who + " cannot be read, so nothing is resolved. " + whyBlind(d.BlindSpots)
+	case inc.Kind == store.IncidentSummary:
+		text = who + ": " + ListedInBrief(inc.Listed)
 	case same >= 0:
 		text = "The cause is still there on " + who + ". " + sentence(found[same].Summary)
 	case d.Verdict == triage.Stuck && len(found) > 0, d.Verdict == triage.Degraded && len(found) > 0:

@@ -17,6 +17,8 @@ func IncidentReply(inc store.Incident, e store.Event, onCall []string) chat.Mess
 		line = chat.Line{chat.Text("⚪ Closed: this name now leads to another cluster, so the outcome is not known.")}
 	case e.Kind == store.EventClosed, e.Kind == store.EventResolved && inc.Unwatched:
 		line = chat.Line{chat.Text("⚪ Closed: the cluster is no longer watched.")}
+	case e.Kind == store.EventResolved && inc.Kind == store.IncidentSummary:
+		line = chat.Line{chat.Text("✅ " + ListedInBrief(nil))}
 	case e.Kind == store.EventResolved:
 		line = slices.Concat(chat.Line{chat.Text("✅ Resolved after " + triage.Age(e.At.Sub(began(inc))))},
 			mentions(", with a fix approved by ", inc.FixedBy...), chat.Line{chat.Text(".")})
@@ -64,6 +66,8 @@ func eventLine(e store.Event) chat.Line {
 		return about("✅ Resolved")
 	case store.EventClosed:
 		return about("⚪ Closed, and not known to be mended")
+	case store.EventListed:
+		return about("↪️ Moved to the summary")
 	case store.EventClusterReplaced:
 		return about("⚪ Now another cluster")
 	case store.EventUpgradeUnwatched:

@@ -124,13 +124,27 @@ grace: 0s
 onCall: [U0ANYONE]
 incidents: {remindAfter: 10m, remindEvery: 20m, maxReminders: 2}
 routes: [{clusters: env=prod, severities: [blocker], channel: C0PROD, onCall: [S0SRE]}]`)
-	r.pollFor(60, paused)
+	for range 4 {
+		r.pollFor(15, paused)
+		r.deliver()
+	}
 	r.expectReplies("@S0SRE", "@S0SRE")
 	r.poll(paused, "dev-1")
 	parents := r.expectIncidents("prod-east", "dev-1")
 	if parents[0].Channel != "C0PROD" || parents[1].Channel != "C0MAIN" {
 		t.Errorf("posted in %s and %s", parents[0].Channel, parents[1].Channel)
 	}
+}
+
+func TestRemindersDoNotPileUpWhileSlackIsDown(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s *store.Store) {
+		r := newRig(t, s, "grace: 0s\nincidents: {remindAfter: 2m, remindEvery: 2m}")
+		r.pollFor(8, paused)
+		r.expectReplies("Nobody has acknowledged this for 6m")
+		r.pollFor(1, healthy)
+		r.expectIncidents("resolved")
+		r.expectReplies("Resolved")
+	})
 }
 
 func TestAPlannedPauseIsQuietUntilItsDate(t *testing.T) {
