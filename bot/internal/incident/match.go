@@ -2,6 +2,7 @@ package incident
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/triage"
@@ -9,7 +10,7 @@ import (
 
 // edition is raised by a release that reports known faults under other keys or playbooks.
 // A cause that an earlier edition stored is then known by its objects alone.
-const edition = 1
+const edition = 2
 
 // match pairs each incident with a cause, or nil, and returns the causes that need an incident of their own.
 // Objects count for more than keys, since a key may change with them or be reused.
@@ -82,10 +83,14 @@ func renames(c store.Cause, inc store.Incident) bool {
 			slices.ContainsFunc(now.Evidence, func(e triage.Evidence) bool { return e.Object == before.Subject })
 		return overlap(c, inc.Cause) || cites || deeper && c.Severity == triage.Blocker && inc.Severity == triage.Blocker
 	}
-	// A key follows its subject, and the engine adds the subject to one that two findings share.
-	suffix := "/" + now.Subject.Path()
+	// A key follows its subject, grows a part where two findings would share it, and changes when many that are alike become one.
+	ofMany := func(key string) bool { return strings.Contains(key, "/many/") }
 	return now.Playbook == before.Playbook && overlap(c, inc.Cause) &&
-		(now.Subject != before.Subject || c.Key == inc.Key+suffix || inc.Key == c.Key+suffix)
+		(now.Subject != before.Subject || extends(c.Key, inc.Key, now) || extends(inc.Key, c.Key, now) || ofMany(c.Key) != ofMany(inc.Key))
+}
+
+func extends(key, shorter string, f triage.Finding) bool {
+	return key == shorter+"/"+f.Subject.Path() || key == shorter+"/next"
 }
 
 // succeeds lets a blocker that appears as another goes take over its thread, as a change of cause.

@@ -46,9 +46,13 @@ func (c Cause) Findings() []triage.Finding {
 func (c Cause) Identity() string { return c.Key + "@" + string(c.Severity) }
 
 // likeness is what clusters must share to share a thread. A lost network is one event, whatever each was doing.
+// A key may name only a kind of fault, and in another namespace that is somebody else's to mend.
 func (c Cause) likeness() string {
 	if c.Kind == IncidentBlind {
 		return c.Key
+	}
+	if c.Finding != nil && c.Finding.Subject.Namespace != "" {
+		return c.Identity() + " in " + c.Finding.Subject.Namespace
 	}
 	return c.Identity()
 }

@@ -124,11 +124,11 @@ grace: 0s
 onCall: [U0ANYONE]
 incidents: {remindAfter: 10m, remindEvery: 20m, maxReminders: 2}
 routes: [{clusters: env=prod, severities: [blocker], channel: C0PROD, onCall: [S0SRE]}]`)
-	for range 4 {
-		r.pollFor(15, paused)
+	for _, reminders := range [][]string{{"@S0SRE"}, {"@S0SRE"}, nil} {
 		r.deliver()
+		r.pollFor(20, paused)
+		r.expectReplies(reminders...)
 	}
-	r.expectReplies("@S0SRE", "@S0SRE")
 	r.poll(paused, "dev-1")
 	parents := r.expectIncidents("prod-east", "dev-1")
 	if parents[0].Channel != "C0PROD" || parents[1].Channel != "C0MAIN" {

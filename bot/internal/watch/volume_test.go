@@ -268,3 +268,27 @@ func TestAFindingOfSeveralPausedPoolsIsPlannedOnlyWhenAllAre(t *testing.T) {
 		r.expectIncidents(step[1])
 	}
 }
+
+func TestAThreadGoesOnAsItsCauseBecomesOneOfManyAndBack(t *testing.T) {
+	r := newRig(t, storetest.New(t), "grace: 0s")
+	one, many := faults(triage.Warning, 0, 2), faults(triage.Warning, 0, 1)
+	many[0].Key, many[0].AlsoAffects, many[0].Summary = "many/1f", []triage.Ref{one[1].Subject, web, db}, "4 apps are broken."
+	r.has(one)
+	r.pollFor(1, healthy)
+	r.has(many)
+	r.pollFor(1, healthy)
+	r.expectIncidents("4 apps", "4 apps")
+	r.has(one)
+	r.pollFor(1, healthy)
+	r.expectThreads(map[string]int{"app-0000 is broken": 1, "app-0001 is broken": 1})
+	r.expectReplies()
+}
+
+func TestOneKindOfFaultInDifferentNamespacesIsNotOneCause(t *testing.T) {
+	r := newRig(t, storetest.New(t), "grace: 0s")
+	for _, name := range clusters(6) {
+		r.has([]triage.Finding{{Key: "too-strict", Severity: triage.Blocker, Subject: triage.Deployments.Ref(name, "web")}})
+		r.poll(healthy, name)
+	}
+	r.expectIncidents(clusters(6)...)
+}
