@@ -29,10 +29,7 @@ Make the checks that the text describes. Then acknowledge the gate, and a pendin
 		f := triage.Finding{
 			Subject: updategate.AdminAcks, Evidence: []triage.Evidence{closed[0].Evidence},
 			Summary: "An administrator's acknowledgement is missing.", Details: []string{sentence.Quote(closed[0].Message)},
-			NextSteps: []triage.NextStep{{
-				Text:    "Make the checks that the gate's text describes, then set its key to \"true\" in ConfigMap " + updategate.AdminAcks.Path() + ".",
-				Command: updategate.AdminGates.OC("get", "-o", "yaml"),
-			}},
+			NextSteps: []triage.NextStep{updategate.Acknowledge},
 		}
 		if texts := updategate.Unacknowledged(c); len(texts) > 0 {
 			keys := slices.Sorted(maps.Keys(texts))

@@ -26,11 +26,11 @@ Move those clients to the API's stable version.`,
 	Reads: []triage.Readable{triage.APIRequestCounts},
 	When:  triage.DeepOnly,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		current, known := kubernetesMinor(c.Completed())
-		if !known || c.Updating() {
+		current, known := triage.KubernetesMinor(c.Completed())
+		if !known || c.Updating() || c.TargetIsPatch() {
 			return nil
 		}
-		next, asked := kubernetesMinor(c.Target())
+		next, asked := triage.KubernetesMinor(c.Target())
 		if !asked {
 			next = current + 1
 		}
@@ -48,15 +48,6 @@ Move those clients to the API's stable version.`,
 			return reportRemovedAPI(c, count)
 		})...)
 	},
-}
-
-// kubernetesMinor returns the minor version of the Kubernetes in a release: 4.19 has 1.32, and 5.0 has 1.36.
-func kubernetesMinor(release string) (int, bool) {
-	major, minor, known := triage.Minor(release)
-	if major >= 5 {
-		return minor + 36, known
-	}
-	return minor + 13, known
 }
 
 var unstableVersion = regexp.MustCompile(`\.v\d+(alpha|beta)\d+(\.|$)`)
@@ -104,3 +95,5 @@ func reportRemovedAPI(c *triage.Cluster, count *apiserverv1.APIRequestCount) []t
 		NextSteps: []triage.NextStep{{Text: "Move those clients to the stable version before the update.", Command: ref.OC("get", "-o", "yaml")}},
 	}}
 }
+
+var kubernetesMinor = triage.KubernetesMinor

@@ -29,6 +29,7 @@ func (c *Cluster) addAlertEvidence(f *Finding, alerts []Alert) {
 	var own, nearby []Alert
 	for _, alert := range alerts {
 		switch {
+		case alert.Object.Name == "":
 		case concerned[alert.Object] || alert.Object.Kind == Operators.Kind && slices.Contains(operators, alert.Object.Name):
 			own = append(own, alert)
 		case alert.Object.Kind == Budgets.Kind: // it only echoes its pods

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// An Alert is a firing warning or critical alert that names an object.
+// An Alert is a firing warning or critical alert that names an object, or one that bears on an update.
 type Alert struct {
 	Name string `json:"name"`
 	// Object is what its labels name. For a critical alert that names no more, it is the Namespace.
@@ -18,6 +18,8 @@ type Alert struct {
 	Runbook string `json:"runbook,omitempty"`
 	// Since is when its condition began to hold or, from Alertmanager, when it began to fire.
 	Since time.Time `json:"since,omitzero"`
+	// Precheck marks an alert to look at before an update. It may name no object.
+	Precheck bool `json:"precheck,omitempty"`
 }
 
 // An AlertSource is a [Source] that can also read the cluster's alerts. They add to findings, and never make one.
@@ -31,6 +33,27 @@ const AlertKind = "Alert"
 
 // alertsCommand goes through the API server, so it works while ingress is down.
 const alertsCommand = "oc exec -n openshift-monitoring statefulset/prometheus-k8s -c prometheus -- curl -s http://localhost:9090/api/v1/alerts"
+
+// Alerts returns the firing alerts, for a [Precheck]. They are Absent where nothing serves them.
+func (c *Cluster) Alerts() ([]Alert, State) {
+	source, ok := c.reader.source.(AlertSource)
+	if !ok {
+		return nil, Absent
+	}
+	alerts, err := source.Alerts(c.reader.ctx)
+	return alerts, c.reader.alertsState(err)
+}
+
+func (r *reader) alertsState(err error) State {
+	switch {
+	case err == nil:
+		return Found
+	case errors.Is(err, ErrAbsent):
+		return Absent
+	}
+	r.miss(BlindSpot{What: "alerts", Why: err.Error(), Kind: AlertKind, Command: alertsCommand})
+	return Unread
+}
 
 // An alertRead asks for the alerts at most once in a pass.
 type alertRead struct {
@@ -63,9 +86,7 @@ func (c *Cluster) addAlerts(read *alertRead, findings, unexplained []Finding) {
 		return
 	}
 	alerts, err := read.get()
-	if err != nil && !errors.Is(err, ErrAbsent) {
-		c.reader.miss(BlindSpot{What: "alerts", Why: err.Error(), Kind: AlertKind, Command: alertsCommand})
-	}
+	c.reader.alertsState(err)
 	for _, list := range [][]Finding{findings, unexplained} {
 		for i := range list {
 			if list[i].Severity != Note {

@@ -1,12 +1,6 @@
 package triage
 
-import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
-	"sync"
-)
+import "slices"
 
 // A Precheck is one question to ask before an update. Like a [Playbook] it is a value, and the roles are derived from it.
 type Precheck struct {
@@ -18,6 +12,10 @@ type Precheck struct {
 	Doc string
 	// Reads lists what the answer rests on, beyond the core. If one of those kinds is a blind spot, the check cannot pass.
 	Reads []Readable
+	// Playbooks are those whose findings are problems of this check. The engine adds each that Run has not named.
+	Playbooks []*Playbook
+	// Rest marks the one check that takes the findings and blind spots of no other.
+	Rest bool
 	// Run answers from the cluster and from its diagnosis, which it must not change. Prechecks run side by side.
 	// The zero ReadinessCheck leaves the question out, for a cluster to which it does not apply.
 	Run func(*Cluster, *Diagnosis) ReadinessCheck
@@ -30,7 +28,7 @@ type ReadinessCheck struct {
 	Title string `json:"title"`
 	// Result is no better than the worst of the Problems. The engine sees to that.
 	Result CheckResult `json:"result"`
-	// Summary is the answer in a sentence. By default it is that of the worst problem.
+	// Summary is the answer in a sentence. Where there are problems, the engine puts the worst one's here.
 	Summary string `json:"summary"`
 	// Problems holds what is wrong, the worst first.
 	Problems []Problem `json:"problems"`
@@ -50,6 +48,10 @@ type Problem struct {
 	NextSteps []NextStep `json:"nextSteps"`
 	// Finding is the key of the finding that has the evidence, if one does.
 	Finding string `json:"finding,omitempty"`
+	// MinorOnly marks a problem that patch updates do not have.
+	MinorOnly bool `json:"minorOnly,omitempty"`
+	// Risk is the name by which [Options.Accept] tolerates the problem, if it can.
+	Risk string `json:"risk,omitempty"`
 }
 
 // A CheckResult is how a check went.
@@ -69,70 +71,22 @@ func CompareResults(a, b CheckResult) int {
 	return slices.Index(order, b) - slices.Index(order, a)
 }
 
-func (c *core) runChecklist(prechecks []*Precheck, d *Diagnosis) []ReadinessCheck {
-	if len(prechecks) == 0 {
-		return nil
-	}
-	checks := make([]ReadinessCheck, len(prechecks))
-	var wg sync.WaitGroup
-	for i, p := range prechecks {
-		wg.Go(func() { checks[i] = c.runPrecheck(p, d) })
-	}
-	wg.Wait()
-	spots := c.blindSpots(c.reader.source)
-	var answered []ReadinessCheck
-	for i, check := range checks {
-		if check.Summary != "" || len(check.Problems) > 0 {
-			answered = append(answered, prechecks[i].complete(check, spots))
-		}
-	}
-	return answered
+// A Plan is the way to a release that is several minor updates away.
+type Plan struct {
+	To    string     `json:"to"`
+	Steps []PlanStep `json:"steps"`
 }
 
-func (c *core) runPrecheck(p *Precheck, d *Diagnosis) (check ReadinessCheck) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			check = ReadinessCheck{Result: Unchecked, Summary: fmt.Sprintf("The check crashed: %v.", cause)}
-		}
-	}()
-	return p.Run(c.view(&Playbook{Reads: p.Reads}, true), d)
+// A PlanStep is one thing for a person to do, or to wait for.
+type PlanStep struct {
+	NextStep
+	Done bool `json:"done"`
 }
 
-func (p *Precheck) complete(check ReadinessCheck, spots []BlindSpot) ReadinessCheck {
-	check.ID, check.Title, check.Result = p.ID, p.Title, cmp.Or(check.Result, Pass)
-	slices.SortStableFunc(check.Problems, func(a, b Problem) int { return CompareResults(a.Result, b.Result) })
-	if len(check.Problems) > 0 {
-		check.Result = slices.MinFunc([]CheckResult{check.Result, check.Problems[0].Result}, CompareResults)
-		check.Summary = cmp.Or(check.Summary, check.Problems[0].Summary)
-	}
-	var unread []string
-	for _, spot := range spots {
-		if spot.Kind == ClusterVersions.Kind || slices.ContainsFunc(p.Reads, func(r Readable) bool { return r.resource().Kind == spot.Kind }) {
-			unread = append(unread, fmt.Sprintf("%s (%s)", spot.What, spot.Why))
-		}
-	}
-	if len(unread) == 0 || check.Result == Unchecked {
-		return check
-	}
-	gap := "Could not read " + strings.Join(unread[:min(len(unread), 2)], ", nor ") + "."
-	if check.Result == Pass {
-		check.Result, check.Summary, check.Details = Unchecked, gap, nil
-	} else {
-		check.Details = append(check.Details, "There may be more. "+gap)
-	}
-	return check
+// Next returns the index of the first step that is not done, or -1.
+func (p *Plan) Next() int {
+	return slices.IndexFunc(p.Steps, func(step PlanStep) bool { return !step.Done })
 }
 
-func (c *ReadinessCheck) tidy() {
-	c.Summary, c.Problems = tidyText(c.Summary), orEmpty(c.Problems)
-	for i := range c.Details {
-		c.Details[i] = tidyText(c.Details[i])
-	}
-	for i := range c.Problems {
-		p := &c.Problems[i]
-		p.Cause, p.Summary, p.NextSteps = tidyText(p.Cause), tidyText(p.Summary), unique(p.NextSteps)
-		for j := range p.NextSteps {
-			p.NextSteps[j].Text = tidyText(p.NextSteps[j].Text)
-		}
-	}
-}
+// SignaturesLabel marks the ConfigMaps from which a cluster takes the signatures of releases.
+const SignaturesLabel = "release.openshift.io/verification-signatures"

@@ -63,7 +63,7 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	c.addAlerts(alerts, d.Findings, d.Unexplained)
 	d.Verdict = c.verdict(d)
 	if opts.Deep {
-		c.addReadiness(d, opts)
+		c.addReadiness(d, playbooks, opts)
 	}
 	d.BlindSpots = run.blindSpots(source)
 	d.tidy()

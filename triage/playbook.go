@@ -24,6 +24,8 @@ type Playbook struct {
 	// Ahead lists the reads that Run makes in a deep pass whatever the core says. They start beside the core's,
 	// which saves a round trip.
 	Ahead []EarlyRead
+	// Plan, if set, returns the steps to a far release that was asked about or is under way, or nil. It runs in a deep pass.
+	Plan func(*Cluster) *Plan
 }
 
 // When says in which passes a playbook runs.

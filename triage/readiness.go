@@ -3,11 +3,6 @@ package triage
 import (
 	"cmp"
 	"slices"
-	"strings"
-
-	configv1 "github.com/openshift/api/config/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Readiness says what stands in the way of the next update.
@@ -16,7 +11,8 @@ type Readiness struct {
 	Target string `json:"target,omitempty"`
 	// Blocked is about the Target. Without one it is set if a patch or a minor update would be blocked.
 	Blocked bool `json:"blocked"`
-	// Patch and Minor hold the keys of the findings that would block each kind of update.
+	// Patch and Minor hold the keys of the findings that would block each kind of update,
+	// and "check/ID" for a check that fails on more than findings.
 	Patch []string `json:"patch"`
 	Minor []string `json:"minor"`
 	// Recommended counts the updates that the cluster is offered outright.
@@ -24,50 +20,58 @@ type Readiness struct {
 	// Conditional counts those that carry a known risk, and Risks sums them up: only the Target's, if there is one.
 	Conditional int          `json:"conditional"`
 	Risks       []UpdateRisk `json:"risks"`
-	// Checks answers [Options.Checklist]. One that fails sets Blocked.
-	Checks []ReadinessCheck `json:"checks,omitempty"`
+	// Plan is set for a Target that is several minor updates away, and in the middle of such a move.
+	Plan *Plan `json:"plan,omitempty"`
+
+	// Checks answers [Options.Checklist]. Releases and Estimate are set only beside it.
+	Checks   []ReadinessCheck `json:"checks,omitempty"`
+	Releases []OfferedRelease `json:"releases,omitempty"`
+	Estimate *Estimate        `json:"estimate,omitempty"`
 }
 
-// An UpdateRisk is a known fault of some updates.
-type UpdateRisk struct {
-	Name    string `json:"name"`
-	Message string `json:"message"`
-	URL     string `json:"url"`
-	// Exposure is "exposed", "not exposed" or "unknown": whether this cluster matches the risk.
-	Exposure string `json:"exposure"`
-	// Versions holds the releases that carry it.
-	Versions []string `json:"versions"`
-}
-
-func (c *Cluster) addReadiness(d *Diagnosis, opts Options) {
-	r := c.readiness(d)
-	d.Readiness = r
-	r.Checks = c.runChecklist(opts.Checklist, d)
-	for i := range r.Checks {
-		r.Checks[i].tidy()
-		r.Blocked = r.Blocked || r.Checks[i].Result == Fail
-	}
-}
-
-func (c *Cluster) readiness(d *Diagnosis) *Readiness {
+func (c *Cluster) addReadiness(d *Diagnosis, playbooks []*Playbook, opts Options) {
 	status := c.version.Status
 	r := &Readiness{
-		Target: c.target, Patch: []string{}, Minor: []string{}, Risks: c.updateRisks(),
+		Target: c.target, Patch: []string{}, Minor: []string{}, Risks: c.updateRisks(opts.Accept),
 		Recommended: len(status.AvailableUpdates), Conditional: len(status.ConditionalUpdates),
 	}
+	d.Readiness = r
+	for _, p := range playbooks {
+		if p.Plan != nil && r.Plan == nil {
+			r.Plan = p.Plan(c.view(p, true))
+		}
+	}
 	for _, f := range slices.Concat(d.Findings, d.Unexplained) {
-		if f.Blocks == AllUpdates {
-			r.Patch = append(r.Patch, f.Key)
-		}
 		if f.Blocks != "" {
-			r.Minor = append(r.Minor, f.Key)
+			r.blockedBy(f.Key, f.Blocks == MinorUpdates)
 		}
 	}
-	r.Blocked = len(r.Minor) > 0
-	if c.target != "" && SameMinor(c.target, cmp.Or(status.Desired.Version, d.Version)) {
-		r.Blocked = len(r.Patch) > 0
+	if len(opts.Checklist) > 0 {
+		r.Releases = c.offeredReleases()
+		r.Checks = c.runChecklist(d, playbooks, opts)
+		r.Estimate = c.estimate()
 	}
-	return r
+	for _, check := range r.Checks {
+		for _, p := range check.Problems {
+			if p.Result == Fail && (p.Finding == "" || !slices.Contains(r.Minor, p.Finding)) {
+				r.blockedBy("check/"+check.ID, p.MinorOnly)
+			}
+		}
+	}
+	r.Patch, r.Minor = unique(r.Patch), unique(r.Minor)
+	r.Blocked = len(r.Patch) > 0 || len(r.Minor) > 0 && !c.TargetIsPatch()
+}
+
+func (r *Readiness) blockedBy(key string, minorOnly bool) {
+	r.Minor = append(r.Minor, key)
+	if !minorOnly {
+		r.Patch = append(r.Patch, key)
+	}
+}
+
+// TargetIsPatch reports whether the release that was asked about is in the cluster's own minor.
+func (c *Cluster) TargetIsPatch() bool {
+	return SameMinor(c.target, cmp.Or(c.version.Status.Desired.Version, c.Completed()))
 }
 
 // SameMinor reports whether a move between two releases is a patch update.
@@ -77,45 +81,29 @@ func SameMinor(a, b string) bool {
 	return okA && okB && majorA == majorB && minorA == minorB
 }
 
-var exposures = []string{"exposed", "unknown", "not exposed"}
-
-func (c *Cluster) updateRisks() []UpdateRisk {
-	risks := []UpdateRisk{}
-	for _, update := range c.version.Status.ConditionalUpdates {
-		if c.target != "" && update.Release.Version != c.target {
-			continue
-		}
-		for _, risk := range update.Risks {
-			i := slices.IndexFunc(risks, func(r UpdateRisk) bool { return r.Name == risk.Name })
-			if i < 0 {
-				i = len(risks)
-				risks = append(risks, UpdateRisk{Name: risk.Name, Message: risk.Message, URL: risk.URL, Exposure: "unknown"})
-			}
-			risks[i].Versions = append(risks[i].Versions, update.Release.Version)
-			if found := exposure(update, risk); found != "unknown" && risks[i].Exposure != "exposed" {
-				risks[i].Exposure = found
-			}
-		}
+// KubernetesMinor returns the minor version of the Kubernetes in a release: 4.19 has 1.32, and both 4.23 and 5.0 have 1.36.
+// Each minor update raises it by one.
+func KubernetesMinor(release string) (int, bool) {
+	major, minor, known := Minor(release)
+	if major >= 5 {
+		return minor + 36, known
 	}
-	slices.SortFunc(risks, func(a, b UpdateRisk) int {
-		return cmp.Or(slices.Index(exposures, a.Exposure)-slices.Index(exposures, b.Exposure), len(b.Versions)-len(a.Versions), cmp.Compare(a.Name, b.Name))
-	})
-	return risks
+	return minor + 13, known
 }
 
-// exposure reads one risk's result out of the update's one condition, which has a paragraph for each risk
-// that matched or could not be evaluated.
-func exposure(update configv1.ConditionalUpdate, risk configv1.ConditionalUpdateRisk) string {
-	recommended := meta.FindStatusCondition(update.Conditions, "Recommended")
-	switch {
-	case recommended == nil || strings.Contains(recommended.Message, "Exposure to "+risk.Name+" is unknown") ||
-		strings.Contains(recommended.Message, "Could not evaluate exposure to update risk "+risk.Name):
-		return "unknown"
-	case recommended.Status == metav1.ConditionTrue:
-		return "not exposed"
-	case recommended.Status == metav1.ConditionFalse &&
-		(recommended.Reason == risk.Name || risk.Message != "" && strings.Contains(recommended.Message, risk.Message)):
-		return "exposed"
+// Hops returns how many minor updates lead from one release to another, or 0 if either is unknown.
+func Hops(from, to string) int {
+	first, knownFirst := KubernetesMinor(from)
+	last, knownLast := KubernetesMinor(to)
+	if !knownFirst || !knownLast {
+		return 0
 	}
-	return "unknown"
+	return last - first
+}
+
+// ControlPlaneOnly reports a move of two hops between even minors, over which the other pools may stay paused.
+func ControlPlaneOnly(from, to string) bool {
+	fromMajor, minor, _ := Minor(from)
+	toMajor, _, _ := Minor(to)
+	return Hops(from, to) == 2 && minor%2 == 0 && fromMajor == toMajor
 }

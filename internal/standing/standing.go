@@ -24,7 +24,8 @@ func Of(d *triage.Diagnosis, strict bool) Standing {
 		return Unknown
 	case d.Readiness.Blocked, strict && len(Checks(d, triage.Warn)) > 0:
 		return Blocked
-	case slices.ContainsFunc(d.BlindSpots, func(spot triage.BlindSpot) bool { return spot.Core }), strict && len(Checks(d, triage.Unchecked)) > 0:
+	case d.Verdict == triage.Unknown, slices.ContainsFunc(d.BlindSpots, func(spot triage.BlindSpot) bool { return spot.Core }),
+		strict && len(Checks(d, triage.Unchecked)) > 0:
 		return Unknown
 	}
 	return Ready
@@ -40,17 +41,17 @@ func Checks(d *triage.Diagnosis, result triage.CheckResult) (checks []triage.Rea
 	return checks
 }
 
-// Headline returns the verdict, to follow the cluster's name.
-func Headline(d *triage.Diagnosis) string {
-	update := "the next update"
-	if d.Readiness != nil && d.Readiness.Target != "" {
-		update = "the update to " + d.Readiness.Target
+// WorstFirst returns the checks in the order to show them.
+func WorstFirst(checks []triage.ReadinessCheck) []triage.ReadinessCheck {
+	return slices.SortedStableFunc(slices.Values(checks), func(a, b triage.ReadinessCheck) int { return triage.CompareResults(a.Result, b.Result) })
+}
+
+// FindingOf returns the finding that a problem only repeats, or nil.
+func FindingOf(d *triage.Diagnosis, p triage.Problem) *triage.Finding {
+	for _, f := range slices.Concat(d.Findings, d.Unexplained) {
+		if f.Key == p.Finding && f.Summary == p.Summary {
+			return &f
+		}
 	}
-	switch Of(d, false) {
-	case Blocked:
-		return update + " would be blocked"
-	case Unknown:
-		return "too little could be read to tell about " + update
-	}
-	return "nothing that was checked blocks " + update
+	return nil
 }

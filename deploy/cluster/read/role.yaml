@@ -54,7 +54,7 @@ rules:
     resources: ["virtualmachineinstances"]
     verbs: ["get", "list"]
   - apiGroups: ["machine.openshift.io"]
-    resources: ["controlplanemachinesets", "machines"]
+    resources: ["controlplanemachinesets", "machinehealthchecks", "machines"]
     verbs: ["get", "list"]
   - apiGroups: ["machineconfiguration.openshift.io"]
     resources: ["containerruntimeconfigs", "kubeletconfigs", "machineconfignodes", "machineconfigpools", "machineosbuilds", "machineosconfigs"]

@@ -21,12 +21,17 @@ var (
 	// originals leaves out the copy of each ClusterServiceVersion that OLM keeps in every namespace.
 	originals = triage.Filter{Labels: "!olm.copiedFrom"}
 
+	// Kinds lists where add-ons are found.
+	Kinds = []triage.Readable{subscriptions, serviceVersions, extensions}
 	// Reads lists all that Faults may read. InstallPlans are not among them: they may hold a bundle's Secrets, and
 	// a Subscription repeats what its plan says.
-	Reads = slices.Concat([]triage.Readable{subscriptions, serviceVersions, catalogues, extensions}, podhealth.Reads)
+	Reads = slices.Concat(Kinds, []triage.Readable{catalogues}, podhealth.Reads)
 	// Ahead lists the reads that Faults makes on any cluster.
 	Ahead = []triage.EarlyRead{subscriptions.EarlyProbe(triage.Filter{}), serviceVersions.EarlyProbe(originals), extensions.EarlyProbe(triage.Filter{})}
 )
+
+// The ClusterOperators of the two generations of OLM.
+const classic, v1 = "operator-lifecycle-manager", "olm"
 
 // A Fault is one cause, as a warning or a note.
 type Fault struct {
@@ -40,7 +45,6 @@ var Faults = &triage.Analysis[[]Fault]{Reads: Reads, Run: func(c *triage.Cluster
 	if up := c.Upgrade(); up != nil && up.Phase == triage.PhaseInstalling {
 		return nil
 	}
-	const classic, v1 = "operator-lifecycle-manager", "olm"
 	subscribed := list(c, classic, subscriptions, triage.Filter{})
 	return slices.Concat(
 		failedVersions(c, list(c, classic, serviceVersions, originals), subscribed),

@@ -29,9 +29,7 @@ func Attribute(f *triage.Finding, object metav1.Object, path ...string) {
 	}
 	writers = slices.DeleteFunc(writers, func(o triage.Owner) bool { return platform.MatchString(o.Manager) })
 	application := Application(object)
-	if application != "" {
-		f.NextSteps = append(slices.Clip(f.NextSteps), triage.NextStep{Text: "Make the change in Git, or " + application + " will put it back."})
-	}
+	f.NextSteps = append(slices.Clip(f.NextSteps), InGit(object)...)
 	if len(writers) == 0 {
 		if application != "" {
 			f.Details = append(slices.Clip(f.Details), fmt.Sprintf("%s %s belongs to %s.", f.Subject.Kind, f.Subject.Path(), application))
@@ -54,6 +52,14 @@ func Attribute(f *triage.Finding, object metav1.Object, path ...string) {
 	} else {
 		f.Details, f.Evidence = slices.Concat(f.Details, details), slices.Concat(f.Evidence, evidence)
 	}
+}
+
+// InGit returns the step that says where to change an object, if a GitOps application owns it.
+func InGit(object metav1.Object) []triage.NextStep {
+	if application := Application(object); application != "" {
+		return []triage.NextStep{{Text: "Make the change in Git, or " + application + " will put it back."}}
+	}
+	return nil
 }
 
 // lastWriters returns the clients that wrote anything but the status, the latest first.

@@ -25,6 +25,12 @@ var (
 	AdminAcks  = triage.ConfigMaps.Ref("openshift-config", "admin-acks")
 )
 
+// Acknowledge is the advice for an admin gate.
+var Acknowledge = triage.NextStep{
+	Text:    "Make the checks that the gate's text describes, then set its key to \"true\" in ConfigMap " + AdminAcks.Path() + ".",
+	Command: AdminGates.OC("get", "-o", "yaml"),
+}
+
 // A Gate is one reason for Upgradeable=False.
 type Gate struct {
 	Kind Kind
@@ -176,6 +182,12 @@ func adminGates(c *triage.Cluster) map[string]string {
 	texts := maps.Clone(gates.Data)
 	maps.DeleteFunc(texts, func(key, _ string) bool { return !strings.HasPrefix(key, fmt.Sprintf("ack-%d.%d-", major, minor)) })
 	return texts
+}
+
+// AdminGatesRead reports whether [Unacknowledged] is complete.
+func AdminGatesRead(c *triage.Cluster) bool {
+	_, state := triage.ConfigMaps.Get(c, AdminGates.Namespace, AdminGates.Name)
+	return state != triage.Unread
 }
 
 // Unacknowledged returns the text of each admin gate that applies and is not acknowledged, by its key.

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/version"
-
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
@@ -68,9 +66,5 @@ func NotStarted(c *triage.Cluster, why string) string {
 	return fmt.Sprintf("The update to %s has not started: %s.", WantedRelease(c), why)
 }
 
-// Older reports whether release a is known to come before b.
-func Older(a, b string) bool {
-	x, errA := version.ParseSemantic(a)
-	y, errB := version.ParseSemantic(b)
-	return errA == nil && errB == nil && x.LessThan(y)
-}
+// Older is [triage.Older].
+var Older = triage.Older

@@ -82,12 +82,15 @@ func Decode(data []byte) (Reply, error) {
 	for _, a := range alerts {
 		since := triage.Latest(a.ActiveAt, a.StartsAt)
 		reply.Latest = triage.Latest(reply.Latest, triage.Latest(since, a.UpdatedAt))
-		object := a.Labels.object()
-		if a.State == "pending" || object.Name == "" || a.Labels.Severity != "warning" && a.Labels.Severity != "critical" {
+		object, precheck := a.Labels.object(), a.Labels.precheck()
+		if a.State == "pending" || !precheck && (object.Name == "" || a.Labels.Severity != "warning") {
 			continue
 		}
+		if object.Name == "" {
+			object = triage.Ref{}
+		}
 		reply.Alerts = append(reply.Alerts, triage.Alert{
-			Name: triage.Clip(a.Labels.AlertName, 100), Object: object, Since: since.UTC().Truncate(time.Second),
+			Name: triage.Clip(a.Labels.AlertName, 100), Object: object, Since: since.UTC().Truncate(time.Second), Precheck: precheck,
 			Summary: triage.Clip(triage.Mask(cmp.Or(a.Annotations.Summary, a.Annotations.Message, a.Annotations.Description)), 300),
 			Runbook: triage.Mask(webAddress().FindString(a.Annotations.Runbook)),
 		})

@@ -2,6 +2,7 @@ package alertjson
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/upgradebot/upgradebot/triage"
@@ -14,6 +15,17 @@ type labels struct {
 
 	JobName      string `json:"job_name"`
 	ExportedNode string `json:"exported_node"`
+	Precheck     string `json:"openShiftUpdatePrecheck"`
+}
+
+// precheckAlerts are the warnings that "oc adm upgrade recommend" shows too.
+var precheckAlerts = []string{
+	"PodDisruptionBudgetAtLimit", "KubeContainerWaiting", "KubeletHealthState", "KubeNodeNotReady", "KubeNodeReadinessFlapping",
+	"KubeNodeUnreachable", "VirtHandlerDaemonSetRolloutFailing", "VMCannotBeEvicted",
+}
+
+func (l labels) precheck() bool {
+	return l.Severity == "critical" || l.Precheck == "true" || slices.Contains(precheckAlerts, l.AlertName)
 }
 
 // object returns what an alert is about, or the zero Ref. The labels pod and namespace are often only those of the
