@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/dump"
 )
@@ -32,7 +33,7 @@ Names, addresses, messages and the log lines that were read are not.`,
 				return err
 			}
 			recorder := dump.NewRecorder(s.source)
-			s.source = recorder
+			s.source, s.options.Checklist = recorder, playbooks.Checklist()
 			d, err := s.diagnose(cmd.Context())
 			if err != nil {
 				return err

@@ -6,37 +6,73 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/upgradebot/upgradebot/internal/standing"
+	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/report"
 )
 
 func newCheckCommand() *cobra.Command {
 	var flags diagnoseFlags
+	var preflight preflightFlags
 	var output reportFlags
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Say what would block the next update",
-		Long: `Say what would block the next patch update and the next minor update, or the one named with --to,
-and which known risks they carry. It changes nothing, and reads what "triage" reads.
+		Long: `Go through the checklist for the next patch update and the next minor update, or for the one named with --to.
+Each check says pass, warn, fail or unchecked. It changes nothing.
 
-Exit code 0: nothing would block. 1: something would. 2: could not tell.`,
+Exit code 0: no check fails. 1: one does. 2: could not tell.`,
 		Example: `  upgradebot check --to 4.17.12
+  upgradebot check --to 4.17.12 --strict --accept SomeKnownRisk
   upgradebot check must-gather.tar.gz`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			d, err := flags.diagnose(cmd, paths)
+			s, err := flags.open(cmd, paths)
+			if err != nil {
+				return err
+			}
+			preflight.addTo(&s.options)
+			d, err := s.diagnose(cmd.Context())
 			if err != nil {
 				return err
 			}
 			if err := output.write(cmd.OutOrStdout(), d, flags.clusterFlags(paths), report.Check); err != nil {
 				return err
 			}
-			return exitFor(d, d.Readiness.Blocked)
+			return preflight.exitFor(d)
 		},
 	}
 	flags.register(cmd)
 	flags.registerTarget(cmd)
+	preflight.register(cmd)
 	output.register(cmd)
 	return cmd
+}
+
+// preflightFlags say how a checklist is judged.
+type preflightFlags struct {
+	accept []string
+	strict bool
+}
+
+func (f *preflightFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.accept, "accept", nil, "the `names` of known risks and alerts to tolerate, with commas between")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 on a warning too, and else 2 if anything is unchecked")
+}
+
+func (f *preflightFlags) addTo(options *triage.Options) {
+	options.Checklist = playbooks.Checklist()
+	for _, name := range f.accept {
+		options.Accept = append(options.Accept, strings.TrimSpace(name))
+	}
+}
+
+func (f *preflightFlags) exitFor(d *triage.Diagnosis) error {
+	judged := standing.Of(d, f.strict)
+	if err := exitFor(d, judged == standing.Blocked); err != nil || judged == standing.Ready {
+		return err
+	}
+	return errors.New("not checked: " + strings.Join(standing.Titles(standing.Checks(d, triage.Unchecked)), ", "))
 }
 
 func (f *diagnoseFlags) registerTarget(cmd *cobra.Command) {

@@ -25,8 +25,8 @@ func TestStatusPutsTheWorstFirstAndOwnsUpToOldData(t *testing.T) {
 func TestCheckIsGreenOnlyWhenAllWasRead(t *testing.T) {
 	spots := []triage.BlindSpot{{What: "budgets", Why: "forbidden"}}
 	for want, d := range map[string]triage.Diagnosis{
-		"🟢 c: nothing known blocks the next update":   {Readiness: &triage.Readiness{}},
-		"🟡 c: nothing that could be read blocks":      {Readiness: &triage.Readiness{}, BlindSpots: spots},
+		"🟢 c: nothing blocks the next update":         {Readiness: &triage.Readiness{}},
+		"🟡 c: in what was checked, nothing blocks":    {Readiness: &triage.Readiness{}, BlindSpots: spots},
 		"⚫ c: too little could be read":               {Readiness: &triage.Readiness{}, Verdict: triage.Unknown},
 		"🟡 c: the next minor update would be blocked": {Readiness: &triage.Readiness{Blocked: true, Minor: []string{"k"}}},
 		"🔴 c: the update to 4.17.1 would be blocked":  {Readiness: &triage.Readiness{Blocked: true, Target: "4.17.1"}},
