@@ -14,6 +14,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgradebot/upgradebot/triage"
@@ -66,6 +67,11 @@ func (c *Cache) ReadInto(ctx context.Context, q triage.Query, objects any) (err 
 		*objects, err = readChanged[mcfgv1.MachineConfigPool](ctx, c, q)
 	case *[]*triage.Node:
 		*objects, err = listNodes(ctx, c.Source, q, decodedNode)
+	case *[]*corev1.Node:
+		if q.Name != "" {
+			return errors.ErrUnsupported
+		}
+		*objects, err = c.listWholeNodes(ctx, q)
 	default:
 		return errors.ErrUnsupported
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -42,9 +43,10 @@ type refusal struct {
 
 func newRefusal(response *http.Response) *refusal {
 	r := &refusal{code: response.StatusCode}
-	_ = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&r.status) // without it, the code speaks alone
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	_ = runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, &r.status) // if it is none, the code speaks alone
 	// For an API that it lacks, the server sends plain text as any proxy might. But it numbers every request.
-	r.foreign = r.status.Kind != "Status" && response.Header.Get("Audit-Id") == ""
+	r.foreign = r.status.Status != metav1.StatusFailure && response.Header.Get("Audit-Id") == ""
 	return r
 }
 

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
 	"github.com/upgradebot/upgradebot/lab/kube"
@@ -91,6 +92,14 @@ func TestEachFailureSaysWhatToDoAndNeverReadsAsHealthy(t *testing.T) {
 				t.Errorf("%s: got %q, want the same words for every read, with %q", spot.What, spot.Why, tc.want)
 			}
 		}
+	}
+}
+
+func TestARefusalInProtobufIsReadToo(t *testing.T) {
+	cache := live.NewCache(open(t, must(kube.Shared(t).Identity(t.Context(), "nobody"))))
+	err := cache.ReadInto(t.Context(), triage.Query{Resource: triage.Nodes.Resource}, new([]*corev1.Node))
+	if !errors.Is(err, triage.ErrDenied) || !strings.Contains(err.Error(), "nobody lacks the permission") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -8,10 +8,15 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/upgradebot/upgradebot/triage"
 )
+
+const nodesPath = "/api/v1/nodes"
 
 // listNodes joins two small lists, since most of a Node is its images: the metadata as protobuf, and the Status
 // column of "oc get nodes". One Table with both in it would be JSON, which costs both ends twice the time.
@@ -24,7 +29,7 @@ func listNodes[T any](ctx context.Context, s *Source, q triage.Query, summarize 
 		return err
 	})
 	group.Go(func() error {
-		body, err := s.get(ctx, compressed(s.listRequest("/api/v1/nodes", asTable, listOptions(q))).Param("includeObject", "None"))
+		body, err := s.get(ctx, compressed(s.listRequest(nodesPath, asTable, listOptions(q))).Param("includeObject", "None"))
 		if err == nil {
 			statuses, err = decodeStatuses(body)
 		}
@@ -45,6 +50,21 @@ func listNodes[T any](ctx context.Context, s *Source, q triage.Query, summarize 
 		}
 	}
 	return nodes, nil
+}
+
+// listWholeNodes asks for protobuf. As JSON, the nodes are the dearest part of a small cluster's deep pass.
+func (s *Source) listWholeNodes(ctx context.Context, q triage.Query) ([]*corev1.Node, error) {
+	return allPages(ctx, s, q, func(options metav1.ListOptions) (nodes []*corev1.Node, _ metav1.ListMeta, err error) {
+		var page corev1.NodeList
+		body, err := s.get(ctx, s.listRequest(nodesPath, runtime.ContentTypeProtobuf, options))
+		if err == nil && runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, &page) != nil {
+			return nil, metav1.ListMeta{}, errNotKubernetes
+		}
+		for i := range page.Items {
+			nodes = append(nodes, &page.Items[i])
+		}
+		return nodes, page.ListMeta, err
+	})
 }
 
 // decodeStatuses returns each node's Status cell, such as "NotReady,SchedulingDisabled".

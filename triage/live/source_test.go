@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -84,7 +85,15 @@ func TestANodeSummarySaysWhatTheWholeNodeDoes(t *testing.T) {
 	if err := live.NewCache(source).ReadInto(t.Context(), allNodes, &decoded); err != nil || len(decoded) != 8 {
 		t.Fatalf("got %d decoded summaries and %v", len(decoded), err)
 	}
+	var nodes []*corev1.Node
+	if err := live.NewCache(source).ReadInto(t.Context(), triage.Query{Resource: triage.Nodes.Resource}, &nodes); err != nil || len(nodes) != 8 {
+		t.Fatalf("got %d decoded nodes and %v", len(nodes), err)
+	}
 	for i, summary := range summaries {
+		var node corev1.Node
+		if err := json.Unmarshal(whole[i], &node); err != nil || !equality.Semantic.DeepEqual(nodes[i], &node) {
+			t.Errorf("from protobuf it is %+v, and from JSON %+v (%v)", nodes[i], node, err)
+		}
 		var want triage.Node
 		if err := json.Unmarshal(summary, &want); err != nil || !reflect.DeepEqual(decoded[i], &want) {
 			t.Errorf("decoded it is %+v, and as JSON %+v (%v)", decoded[i], want, err)
