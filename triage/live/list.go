@@ -72,7 +72,7 @@ func (s *Source) list(ctx context.Context, path string, q triage.Query) ([]json.
 	})
 }
 
-// readMetadata reads objects of a kind that has no namespace, as protobuf.
+// readMetadata reads objects of a kind that has no namespace, as protobuf. See [trimMetadataList] for what a list lacks.
 func (s *Source) readMetadata(ctx context.Context, q triage.Query) ([]metav1.PartialObjectMetadata, error) {
 	client := s.metadata.Resource(schema.GroupVersionResource{Group: q.Resource.Group, Version: q.Resource.Version, Resource: q.Resource.Plural})
 	if q.Name != "" {

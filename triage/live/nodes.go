@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
@@ -40,10 +39,6 @@ func listNodes[T any](ctx context.Context, s *Source, q triage.Query, summarize 
 	}
 	nodes := make([]T, 0, len(metadata))
 	for _, node := range metadata {
-		node.ManagedFields = nil
-		maps.DeleteFunc(node.Annotations, func(name, _ string) bool {
-			return !strings.HasPrefix(name, triage.MachineConfigAnnotation) && !strings.HasPrefix(name, triage.SRIOVAnnotation)
-		})
 		// A node that is in only one list joined or left between the two.
 		if status, inBoth := statuses[node.Name]; inBoth {
 			nodes = append(nodes, summarize(node.ObjectMeta, status))

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -65,6 +66,11 @@ func (t *transport) send(request *http.Request) (*http.Response, error) {
 		body := buffer{buffers.Get().(*bytes.Buffer)}
 		if _, err := body.ReadFrom(http.MaxBytesReader(nil, response.Body, largestReply)); err != nil {
 			return nil, err
+		}
+		if strings.HasPrefix(request.Header.Get("Accept"), asProtobufMetadataList) {
+			if err := trimMetadataList(body.Buffer); err != nil {
+				return nil, err
+			}
 		}
 		response.Body = &body
 	case http.StatusTooManyRequests:
