@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"path"
 	"time"
 
+	configv1 "github.com/openshift/client-go/config/clientset/versioned/typed/config/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,7 +29,9 @@ var (
 
 // A Cluster is an API server, reached with a credential that may apply fixes.
 type Cluster struct {
-	client *rest.RESTClient
+	// client is untyped, because an explicit zero and a field unknown to this version must survive a fix.
+	client   *rest.RESTClient
+	versions configv1.ClusterVersionInterface
 }
 
 // Connect prepares a client. It makes no request.
@@ -36,11 +40,16 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	config.UserAgent, config.Timeout, config.QPS = FieldManager, requestTimeout, -1
 	config.WarningHandler, config.WarningHandlerWithContext = rest.NoWarnings{}, nil
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return punctual{next} })
-	client, err := rest.UnversionedRESTClientFor(config)
+	connection, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("prepare the client for fixes: %w", err)
 	}
-	return &Cluster{client: client}, nil
+	client, err := rest.UnversionedRESTClientForConfigAndClient(config, connection)
+	typed, typedErr := configv1.NewForConfigAndClient(config, connection)
+	if err := cmp.Or(err, typedErr); err != nil {
+		return nil, fmt.Errorf("prepare the client for fixes: %w", err)
+	}
+	return &Cluster{client: client, versions: typed.ClusterVersions()}, nil
 }
 
 // request never retries by itself: a second write is for the road to decide.
@@ -62,15 +71,18 @@ func (c *Cluster) request(method string, target triage.Target, subresource strin
 // get returns nil for an object that does not exist.
 func (c *Cluster) get(ctx context.Context, target triage.Target) (object, error) {
 	found, err := decode(c.request(http.MethodGet, target, "").Do(ctx))
+	return found, readError(target.Ref(), err)
+}
+
+// readError is nil for an object that does not exist.
+func readError(object triage.Ref, err error) error {
 	switch {
-	case apierrors.IsNotFound(err):
-		return nil, nil
+	case err == nil, apierrors.IsNotFound(err):
+		return nil
 	case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
-		return nil, refusal(err)
-	case err != nil:
-		return nil, fmt.Errorf("read %s: %w", target.Ref(), err)
+		return refusal(err)
 	}
-	return found, nil
+	return fmt.Errorf("read %s: %w", object, err)
 }
 
 func (c *Cluster) dryRun(ctx context.Context, step triage.Step, target object) ([]Change, error) {

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -187,11 +189,11 @@ func (c *Cluster) firstTarget(ctx context.Context, fix *triage.Fix) (object, err
 }
 
 func (c *Cluster) checkIdentity(ctx context.Context, fix *triage.Fix) error {
-	version, err := c.get(ctx, triage.Target{Resource: triage.ClusterVersions.Resource, Name: "version"})
-	if err != nil {
+	version, err := c.versions.Get(ctx, "version", metav1.GetOptions{})
+	if err := readError(triage.ClusterVersions.Ref("", "version"), err); err != nil {
 		return err
 	}
-	if id := version.text("spec", "clusterID"); id == "" || id != fix.ClusterID {
+	if id := string(version.Spec.ClusterID); id == "" || id != fix.ClusterID {
 		return Refuse("The credential leads to the cluster with ID %q, and the fix was offered for %q.", id, fix.ClusterID)
 	}
 	return nil
