@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -41,7 +42,7 @@ Each finding says what to mend. Never delete a master's Machine before you have 
 	},
 }
 
-// hasMachines spares a cluster without Machines the request, and a capture of one the blind spot.
+// hasMachines spares a cluster without Machines the blind spot, and a small one the request.
 func hasMachines(c *triage.Cluster) bool {
 	operator := c.Operator("machine-api")
 	if operator == nil || !slices.ContainsFunc(operator.Status.RelatedObjects, func(r configv1.ObjectReference) bool { return r.Resource == machines.Machines.Plural }) {
@@ -52,7 +53,12 @@ func hasMachines(c *triage.Cluster) bool {
 		return slices.ContainsFunc(nodes, machines.NamedBy)
 	}
 	worker := max(0, slices.IndexFunc(c.Nodes(), func(n *triage.Node) bool { return !n.ControlPlane() }))
-	node, _ := triage.Nodes.Get(c, "", c.Nodes()[worker].Name)
+	var node *corev1.Node
+	// A cluster this large most likely has Machines, so their list does not wait for the node.
+	lists.Parallel(
+		func() { node, _ = triage.Nodes.Get(c, "", c.Nodes()[worker].Name) },
+		func() { machines.Machines.Probe(c, triage.Filter{Namespace: machines.Namespace}) },
+	)
 	return node != nil && machines.NamedBy(node)
 }
 
