@@ -23,9 +23,7 @@ func (a *Analysis[T]) Of(c *Cluster) T {
 			runtime.Goexit()
 		}
 	}()
-	for _, read := range a.Reads {
-		c.mustDeclare(read.resource())
-	}
+	c.mustDeclareAll(a.Reads)
 	type key struct {
 		analysis *Analysis[T]
 		deep     bool

@@ -16,7 +16,7 @@ import (
 // A Cluster is a playbook's read-only view of one cluster at one moment. Reads are lazy and remembered for the run.
 type Cluster struct {
 	*core
-	declared    []Resource
+	playbook    *Playbook
 	deep        bool
 	unexplained []Symptom
 	// stoppable marks the view of a playbook, which the diagnosis may leave behind.
@@ -115,15 +115,33 @@ func (c *core) missCore(q Query, why error) {
 }
 
 func (c *core) view(p *Playbook, deep bool) *Cluster {
-	return &Cluster{core: c, declared: p.Resources(), deep: deep}
+	return &Cluster{core: c, playbook: p, deep: deep}
 }
 
 // mustDeclare comes before every read.
 func (c *Cluster) mustDeclare(r Resource) {
 	c.exitIfStopped()
-	if !slices.Contains(c.declared, r) {
+	p := c.playbook
+	if indexOf(p.Reads, r) < 0 && indexOf(coreReads, r) < 0 && !slices.Contains(p.Resources(), r) {
 		panic(fmt.Sprintf("it reads %s without declaring them", r.Plural))
 	}
+}
+
+// mustDeclareAll takes one pass where a playbook lists an analysis's reads in their order, as most do.
+func (c *Cluster) mustDeclareAll(reads []Readable) {
+	rest := c.playbook.Reads
+	for _, read := range reads {
+		if i := indexOf(rest, read.resource()); i >= 0 {
+			rest = rest[i+1:]
+		} else {
+			c.mustDeclare(read.resource())
+		}
+	}
+	c.exitIfStopped()
+}
+
+func indexOf(reads []Readable, r Resource) int {
+	return slices.IndexFunc(reads, func(read Readable) bool { return read.resource() == r })
 }
 
 // Now returns the time of the diagnosis. For a capture it is the capture's own.
