@@ -8,80 +8,126 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/upgradebot/upgradebot/lab/bottest"
+	"github.com/upgradebot/upgradebot/lab/internal/released"
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
 const mebibyte = 1 << 20
 
-// BenchmarkFleet runs the real binary, with its default rates, on clusters of 30 nodes that are 50 ms away.
-// One in 20 is upgrading and one in 20 hangs. The first minute, with all its handshakes, is reported
-// apart from the two that follow. Deep passes go on throughout, as in any fleet that has just started.
+const (
+	fleetPoll    = time.Minute
+	fleetMinutes = 3
+)
+
+// BenchmarkFleet runs the real binary and the first release side by side, with their default rates, each on clusters
+// of 30 nodes that are 50 ms away. One in 20 is upgrading and one in 20 hangs. The first minute, with all its
+// handshakes, is reported apart from those that follow. Deep passes go on throughout, as in any fleet that has just started.
 func BenchmarkFleet(b *testing.B) {
+	const nodes = 30
+	release := must(released.All[0].Binary(b.Context()))
+	binary := bottest.Binary(b)
 	for _, size := range []int{100, 1000} {
 		b.Run(fmt.Sprint(size, " clusters"), func(b *testing.B) {
-			clusters, answering := recordedFleet(b, size)
-			bot := bottest.New(b, bottest.Options{Clusters: clusters, Config: "poll: '@every 1m'\ngrace: 5m"})
-			bot.Slack.SetRateLimits(true)
-			bottest.Binary(b)
-			start := time.Now()
-			run := bot.StartBinary()
-			gauge := func(name string) float64 {
-				value := run.Metric(name)
-				if value == 0 {
-					b.Fatal("the bot does not answer for its metrics; this benchmark needs a core to itself")
+			quiet := recordMinutes(b, grow(scenario.Healthy(time.Now()), nodes), triage.Healthy, fleetMinutes, release)
+			upgrading := recordMinutes(b, grow(scenario.Healthy(time.Now()).UpdatingNodes(scenario.NextPatch, time.Hour).
+				Rendered("master", 10*time.Minute).Rendered("worker", 10*time.Minute).
+				Rebooting("master-0", time.Minute).Draining("worker-0", time.Minute), nodes), triage.Progressing, fleetMinutes, release)
+			ours, before := newFleet(b, size, quiet, upgrading), newFleet(b, size, quiet, upgrading)
+			ours.start(binary)
+			before.start(release)
+			for minute := range fleetMinutes {
+				ours.replay(minute)
+				before.replay(minute)
+				for range 6 {
+					time.Sleep(fleetPoll / 6)
+					ours.sampleMemory()
+					before.sampleMemory()
 				}
-				return value
+				ours.endMinute()
+				before.endMinute()
 			}
-			var memory float64
-			cores := func(span time.Duration) float64 {
-				from, before := time.Now(), gauge("process_cpu_seconds_total")
-				for time.Since(from) < span {
-					time.Sleep(10 * time.Second)
-					memory = max(memory, gauge("process_resident_memory_bytes"))
-				}
-				return (gauge("process_cpu_seconds_total") - before) / time.Since(from).Seconds()
-			}
-			b.ReportMetric(cores(time.Minute), "cores-at-start")
-			steady := cores(2 * time.Minute)
-
-			var gap time.Duration
-			for _, cluster := range answering {
-				if gap = max(gap, cluster.longestGap(start)); cluster.unknown.Load() > 0 {
-					b.Fatal("the bot asked for something that was not recorded")
-				}
-			}
-			if failed := run.Metric(`upgradebot_polls_total{result="error"`); failed > 0 {
-				b.Fatalf("%v polls were not recorded", failed)
-			}
-			b.ReportMetric(steady, "cores")
-			b.ReportMetric(steady*1e6/float64(size), "µcores/cluster")
-			b.ReportMetric(memory/mebibyte, "peak-MiB")
-			b.ReportMetric(gap.Seconds(), "longest-gap-s")
+			b.ReportMetric(ours.report("")/before.report("release-"), "of-release")
 			b.ReportMetric(0, "ns/op")
 		})
 	}
 }
 
-func recordedFleet(b *testing.B, size int) (clusters map[string]*rest.Config, answering []*replay) {
-	const nodes, roundTrip = 30, 50 * time.Millisecond
-	quiet := record(b, grow(scenario.Healthy(time.Now()), nodes), triage.Healthy)
-	upgrading := record(b, grow(scenario.Healthy(time.Now()).UpdatingNodes(scenario.NextPatch, time.Hour).
-		Rendered("master", 10*time.Minute).Rendered("worker", 10*time.Minute).
-		Rebooting("master-0", time.Minute).Draining("worker-0", time.Minute), nodes), triage.Progressing)
-	clusters = map[string]*rest.Config{}
+// A fleet is one bot and its own clusters.
+type fleet struct {
+	*testing.B
+	bot       *bottest.Bot
+	run       *bottest.Run
+	answering map[*replay][]recording
+	began     time.Time
+
+	minutes []usage // at the end of each
+	memory  float64
+}
+
+type usage struct {
+	at         time.Time
+	cpu, polls float64
+}
+
+func newFleet(b *testing.B, size int, quiet, upgrading []recording) *fleet {
+	const roundTrip = 50 * time.Millisecond
+	f, clusters := &fleet{B: b, answering: map[*replay][]recording{}}, map[string]*rest.Config{}
 	for n := range size {
-		replies := quiet
-		switch n % 20 {
-		case 0:
-			replies = upgrading
-		case 1:
-			replies = nil
-		}
-		cluster := newReplay(b, replies, roundTrip)
-		if clusters[fmt.Sprint("cluster-", n)] = cluster.config; replies != nil {
-			answering = append(answering, cluster)
+		cluster := newReplay(b, nil, roundTrip)
+		clusters[fmt.Sprint("cluster-", n)] = cluster.config
+		if n%20 == 0 {
+			f.answering[cluster] = upgrading
+		} else if n%20 > 1 {
+			f.answering[cluster] = quiet
 		}
 	}
-	return clusters, answering
+	f.replay(0)
+	f.bot = bottest.New(b, bottest.Options{Clusters: clusters, Config: fmt.Sprintf("poll: '@every %s'\ngrace: 5m", fleetPoll)})
+	f.bot.Slack.SetRateLimits(true)
+	return f
+}
+
+func (f *fleet) start(binary string) { f.began, f.run = time.Now(), f.bot.StartBinaryAt(binary) }
+
+func (f *fleet) replay(minute int) {
+	for cluster, recordings := range f.answering {
+		cluster.recording.Store(&recordings[minute])
+	}
+}
+
+func (f *fleet) gauge(name string) float64 {
+	value := f.run.Metric(name)
+	if value == 0 {
+		f.Fatal("the bot does not answer for its metrics; this benchmark needs a core to itself")
+	}
+	return value
+}
+
+func (f *fleet) sampleMemory() { f.memory = max(f.memory, f.gauge("process_resident_memory_bytes")) }
+
+func (f *fleet) endMinute() {
+	f.minutes = append(f.minutes, usage{time.Now(), f.gauge("process_cpu_seconds_total"), f.gauge("upgradebot_polls_total")})
+}
+
+// report returns the cores that the bot used after its first minute.
+func (f *fleet) report(prefix string) float64 {
+	var gap time.Duration
+	for cluster := range f.answering {
+		if gap = max(gap, cluster.longestGap(f.began)); cluster.unknown.Load() != nil {
+			f.Fatalf("the bot asked for %s, which was not recorded", *cluster.unknown.Load())
+		}
+	}
+	if failed := f.run.Metric(`upgradebot_polls_total{result="error"`); failed > 0 {
+		f.Fatalf("%v polls were not recorded", failed)
+	}
+	first, last := f.minutes[0], f.minutes[len(f.minutes)-1]
+	seconds := last.at.Sub(first.at).Seconds()
+	cores := (last.cpu - first.cpu) / seconds
+	f.ReportMetric(cores, prefix+"cores")
+	f.ReportMetric(first.cpu/first.at.Sub(f.began).Seconds(), prefix+"cores-at-start")
+	f.ReportMetric((last.polls-first.polls)/seconds, prefix+"polls/s")
+	f.ReportMetric(f.memory/mebibyte, prefix+"peak-MiB")
+	f.ReportMetric(gap.Seconds(), prefix+"longest-gap-s")
+	return cores
 }

@@ -3,17 +3,23 @@ package bench
 import (
 	"crypto/tls"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os/exec"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"github.com/upgradebot/upgradebot/lab/kube"
@@ -21,6 +27,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/live"
+	"github.com/upgradebot/upgradebot/triage/remedy"
 )
 
 // A recording is the real API server's replies to a deep and a shallow poll, byte for byte.
@@ -41,40 +48,77 @@ func (r reply) send(w http.ResponseWriter) {
 }
 
 func record(b *testing.B, cluster *scenario.Cluster, want triage.Verdict) recording {
-	upstream := kube.Serving(b, cluster).Config()
-	client := must(rest.HTTPClientFor(upstream))
-	var mu sync.Mutex
-	replies := recording{}
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		request := must(http.NewRequest(r.Method, strings.TrimSuffix(upstream.Host, "/")+r.URL.RequestURI(), nil))
+	return recordMinutes(b, cluster, want, 1)[0]
+}
+
+// recordMinutes learns what this version and other binaries ask, and has the server answer all that once for each minute.
+func recordMinutes(b *testing.B, cluster *scenario.Cluster, want triage.Verdict, minutes int, binaries ...string) (recordings []recording) {
+	server := kube.Serving(b, cluster)
+	client := must(rest.HTTPClientFor(server.Config()))
+	answer := func(r *http.Request) reply {
+		request := must(http.NewRequest(r.Method, strings.TrimSuffix(server.Config().Host, "/")+r.URL.RequestURI(), nil))
 		request.Header = r.Header
-		response, err := client.Do(request)
-		if err != nil {
-			b.Error(err)
-			return
-		}
+		response := must(client.Do(request))
 		defer func() { _ = response.Body.Close() }()
-		answer := reply{response.StatusCode, response.Header, must(io.ReadAll(response.Body))}
+		response.Header.Del("Date") // the replay gives its own
+		return reply{response.StatusCode, response.Header, must(io.ReadAll(response.Body))}
+	}
+	var mu sync.Mutex
+	asked := map[string]*http.Request{}
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
-		replies[question(r)] = answer
+		asked[question(r)] = r
 		mu.Unlock()
-		answer.send(w)
+		answer(r).send(w)
 	}))
-	defer proxy.Close()
-	source := must(live.New(&rest.Config{Host: proxy.URL}))
-	for _, deep := range []bool{true, false} {
+	config := &rest.Config{Host: proxy.URL}
+	source := live.NewCache(must(live.New(config)))
+	for pass, deep := range []bool{true, false} {
 		if d := triage.Diagnose(b.Context(), source, playbooks.All(), triage.Options{Now: time.Now(), Deep: deep}); d.Verdict != want || len(d.BlindSpots) > 0 {
 			b.Fatalf("want a cluster that is %s, got %+v", want, d)
 		}
+		passMinute(b, server, pass)
 	}
-	return replies
+	must(must(remedy.Connect(config)).LiftedRules(b.Context())) // as a bot does at its start
+	for _, binary := range binaries {
+		must(exec.Command(binary, "triage", "--kubeconfig", kube.Kubeconfig(b, config)).Output())
+	}
+	proxy.Close()
+	for minute := range minutes {
+		passMinute(b, server, minute+2)
+		replies := recording{}
+		for key, r := range asked {
+			replies[key] = answer(r)
+		}
+		recordings = append(recordings, replies)
+	}
+	return recordings
+}
+
+// passMinute makes the writes of a quiet minute. A kubelet with no news reports its status every five minutes.
+// Operators write only when their status changes, so one a minute is on the busy side.
+func passMinute(b *testing.B, server *kube.Server, minute int) {
+	now := time.Now().Add(time.Duration(minute) * time.Second).Format(time.RFC3339)
+	nodes := server.Client().Resource(corev1.SchemeGroupVersion.WithResource("nodes"))
+	for i, node := range must(nodes.List(b.Context(), metav1.ListOptions{})).Items {
+		if i%5 == minute%5 {
+			heartbeat := fmt.Appendf(nil, `{"status":{"conditions":[{"type":"Ready","lastHeartbeatTime":%q}]}}`, now)
+			must(nodes.Patch(b.Context(), node.GetName(), types.StrategicMergePatchType, heartbeat, metav1.PatchOptions{FieldManager: "kubelet"}, "status"))
+		}
+	}
+	news := fmt.Appendf(nil, `[{"op":"add","path":"/status/conditions/0/message","value":"Checked at %s"}]`, now)
+	operators := server.Client().Resource(configv1.GroupVersion.WithResource("clusteroperators"))
+	must(operators.Patch(b.Context(), "dns", types.JSONPatchType, news, metav1.PatchOptions{FieldManager: "dns-operator"}, "status"))
+	if err := server.AwaitCaches(b.Context()); err != nil {
+		b.Fatal(err)
+	}
 }
 
 // A replay is one cluster's API server: a port of its own, TLS and HTTP/2, and a recording. With none, it hangs.
 type replay struct {
 	config    *rest.Config
 	recording atomic.Pointer[recording]
-	unknown   atomic.Int64 // requests that the recording has no reply to
+	unknown   atomic.Pointer[string] // a request that the recording has no reply to
 
 	mu    sync.Mutex
 	polls []time.Time
@@ -97,7 +141,7 @@ func newReplay(b *testing.B, replies recording, roundTrip time.Duration) *replay
 		time.Sleep(roundTrip)
 		answer, ok := replies[question(r)]
 		if !ok {
-			p.unknown.Add(1)
+			p.unknown.Store(new(question(r)))
 			answer = reply{status: http.StatusNotImplemented}
 		}
 		answer.send(w)
