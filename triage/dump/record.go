@@ -51,19 +51,28 @@ type savedLog struct {
 type outcome struct {
 	Absent bool   `json:"absent,omitempty"`
 	Unread string `json:"unread,omitempty"`
+	Denied bool   `json:"denied,omitempty"`
 }
+
+// denial is a saved error that was [triage.ErrDenied], in its own words.
+type denial string
+
+func (d denial) Error() string { return string(d) }
+func (denial) Unwrap() error   { return triage.ErrDenied }
 
 func outcomeOf(err error) outcome {
 	if err == nil || errors.Is(err, triage.ErrAbsent) {
 		return outcome{Absent: err != nil}
 	}
-	return outcome{Unread: triage.Mask(err.Error())}
+	return outcome{Unread: triage.Mask(err.Error()), Denied: errors.Is(err, triage.ErrDenied)}
 }
 
 func (o outcome) err() error {
 	switch {
 	case o.Absent:
 		return triage.ErrAbsent
+	case o.Denied:
+		return denial(o.Unread)
 	case o.Unread != "":
 		return errors.New(o.Unread)
 	}
