@@ -59,9 +59,7 @@ func reportHolds(c *triage.Cluster, group []eviction.Hold) triage.Finding {
 	if lead.Sort == "unknown" {
 		f.Summary = fmt.Sprintf("%s cannot be drained: %s.", triage.Count(len(nodes), "node"), sentence.List(lists.Map(nodes, triage.Ref.Path)))
 	}
-	if len(subjects) > 1 && lead.Sort != "unknown" {
-		f.ByObject = lists.Map(group, eviction.Hold.Problem)
-	}
+	f.ByObject = eviction.ByObject(group)
 	if lead.Drain.Replacing {
 		f.Details = append(f.Details, "HyperShift is replacing the nodes of NodePool "+hypershift.NodePoolOf(c.Node(lead.Drain.Node))+". Unless that has a nodeDrainTimeout, it waits without limit.")
 	}

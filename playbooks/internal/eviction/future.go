@@ -65,7 +65,7 @@ func reportFuture(group []futureHold) triage.Finding {
 	slices.SortStableFunc(group, func(a, b futureHold) int { return min(len(b.begun), 1) - min(len(a.begun), 1) })
 	lead, holds := group[0], lists.Map(group, func(h futureHold) Hold { return h.Hold })
 	f := finding.About(triage.Warning, Subjects(holds)...)
-	f.Key, f.Blocks, f.NextSteps = lead.Key(), triage.AllUpdates, lead.Advice
+	f.Key, f.Blocks, f.NextSteps, f.ByObject = lead.Key(), triage.AllUpdates, lead.Advice, ByObject(holds)
 	for _, h := range lists.First(holds, finding.MostEvidence) {
 		f.Evidence = append(f.Evidence, h.Evidence...)
 	}
