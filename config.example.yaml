@@ -157,6 +157,14 @@ digests:
     schedule: "0 9 * * Mon-Fri"
     timeZone: Europe/Berlin
     clusters: [env=prod]
+    target: 4.19.12                 # also say which clusters are ready for this release
+
+owners:                             # told when their workload will hold up an update
+  key: example.com/team             # a label or annotation of the Namespace
+  teams:
+    - name: payments                # its value
+      channel: C0PAYMENTS           # otherwise the cluster's own channel
+      mention: [S0PAYMENTS]
 
 # playbooks: site-playbooks/        # the site's own YAML playbooks
 

@@ -20,6 +20,8 @@ func (b *bot) newChecker() *fleetcheck.Checker {
 		if err != nil {
 			return rollup.Cluster{}, err
 		}
-		return rollup.Of(d, rollup.Options{Flags: oc.Context(cluster.Name)}), nil
+		checked := rollup.Of(d, rollup.Options{Flags: oc.Context(cluster.Name), Teams: b.watcher.Teams(ctx, d)})
+		checked.Labels = cluster.Labels
+		return checked, nil
 	}}
 }

@@ -38,7 +38,7 @@ func (b *bot) clickGoodFor(c chat.Click) time.Duration {
 func (b *bot) handler() chat.Handler {
 	buttons := &watch.Buttons{Watcher: b.watcher, Slack: b.slack, Log: b.Log}
 	return handler{
-		Handler: &command.Handler{Store: b.store, Config: b.fleet.Config, Actions: b.watcher, Checks: b.newChecker(), Fixes: b.desk, Slack: b.slack, Now: b.Now, Log: b.Log},
+		Handler: &command.Handler{Store: b.store, Config: b.fleet.Config, Actions: b.watcher, Checks: b.checks, Fixes: b.desk, Slack: b.slack, Now: b.Now, Log: b.Log},
 		clicks:  map[string]func(context.Context, chat.Click){approval.ActionPrefix: b.desk.Click, "incident.": buttons.Click},
 	}
 }

@@ -17,7 +17,7 @@ func (b *bot) lead(ctx context.Context, lease store.Lease) {
 	b.leading.Store(true)
 	defer b.leading.Store(false)
 	sender := &outbox.Sender{Store: b.store, Slack: b.slack, Pace: outbox.SlackPace, Log: b.Log, Tried: b.monitor.Delivered}
-	digests := &digest.Sender{Store: b.store, Config: b.fleet.Config, Now: b.Now, Log: b.Log}
+	digests := &digest.Sender{Store: b.store, Config: b.fleet.Config, Checks: b.checks, Now: b.Now, Log: b.Log}
 
 	work, ctx := errgroup.WithContext(ctx)
 	for _, run := range []func(context.Context, store.Lease) error{sender.Run, b.desk.Run, digests.Run} {
@@ -80,6 +80,9 @@ func (b *bot) prune(ctx context.Context) error {
 			if err := tx.PruneFixes(now.Add(-cfg.AuditRetention)); err != nil {
 				return err
 			}
+		}
+		if err := tx.PruneNotices(now.Add(-cfg.Retention)); err != nil {
+			return err
 		}
 		return tx.Prune(now.Add(-cfg.Retention))
 	})

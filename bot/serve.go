@@ -19,6 +19,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/approval"
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/fleet"
+	"github.com/upgradebot/upgradebot/bot/internal/fleetcheck"
 	"github.com/upgradebot/upgradebot/bot/internal/health"
 	"github.com/upgradebot/upgradebot/bot/internal/replica"
 	"github.com/upgradebot/upgradebot/bot/internal/slack"
@@ -49,6 +50,7 @@ type bot struct {
 	slack   *slack.Client
 	watcher *watch.Watcher
 	desk    *approval.Desk
+	checks  *fleetcheck.Checker
 	monitor *health.Monitor
 	polls   *polls
 	leading atomic.Bool
@@ -114,7 +116,7 @@ func (b *bot) wire(books []*triage.Playbook) {
 		ConfigOK: func() bool { return b.fleet.Err() == nil },
 	})
 	b.polls = newPolls(b, replica.NewID())
-	b.desk = b.newDesk()
+	b.desk, b.checks = b.newDesk(), b.newChecker()
 	b.watcher.Review = b.desk.Review
 }
 

@@ -26,6 +26,7 @@ func (d *decoder) complete(c *Config) {
 		d.fail("fixes.lapseAfter", "must be 2m or less")
 	}
 	d.completeDigests(c)
+	d.checkTeams(c)
 	d.completeCalendar(c)
 	for i, route := range c.Routes {
 		d.checkSeesSomething(c, fmt.Sprintf("routes[%d].channel", i), route.Channel)

@@ -42,6 +42,8 @@ type Config struct {
 	Visibility []Visibility `yaml:"visibility"`
 	// Scheduled summaries of the fleet.
 	Digests []Digest `yaml:"digests"`
+	// The teams that own workloads. Each is told when its own will hold up an update.
+	Owners Owners `yaml:"owners"`
 	// The zone of every schedule, window and freeze that names none.
 	TimeZone Zone `yaml:"timeZone" default:"UTC"`
 	// A folder of the site's own YAML playbooks.
@@ -102,4 +104,6 @@ type Digest struct {
 	TimeZone Zone `yaml:"timeZone"`
 	// The clusters that it covers; all, if empty.
 	Clusters Selector `yaml:"clusters"`
+	// A release, such as 4.19.12. The digest then says which of its clusters are ready for it.
+	Target string `yaml:"target" is:"release"`
 }

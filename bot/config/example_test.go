@@ -47,7 +47,7 @@ func TestTheExampleShowsTheRealDefaults(t *testing.T) {
 	got, want := parse(t, readExample(t)), parse(t, smallest)
 	want.Patience = want.Patience.OrDefault()
 	want.Slack.Channel, want.Clusters, want.Approvers, want.OnCall = got.Slack.Channel, got.Clusters, got.Approvers, got.OnCall
-	got.Routes, got.Visibility, got.Digests = nil, nil, nil
+	got.Routes, got.Visibility, got.Digests, got.Owners = nil, nil, nil, Owners{}
 	got.Fixes.AllowDangerous, got.Fixes.Rules, got.Fixes.Windows, got.Fixes.Freezes = nil, nil, nil, nil
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("the example:  %+v\nthe defaults: %+v", got, want)

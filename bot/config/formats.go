@@ -28,6 +28,7 @@ var patterns = map[string]struct {
 	"channels": {regexp.MustCompile(`^([CGD][A-Z0-9]+|\*)$`), channelAdvice},
 	"person":   {regexp.MustCompile(`^[UWS][A-Z0-9]+$`), `give a user's id, like U0123456789 ("Copy member ID" in the profile), or a user group's, like S0123456789; several go in [brackets]`},
 	"command":  {regexp.MustCompile(`^/[a-z0-9_-]{1,31}$`), "write a slash and one lower-case word, like /upgrade"},
+	"release":  {regexp.MustCompile(`^\d+\.\d+\.\d+[\w.+-]*$`), "write a whole version, like 4.19.12"},
 	"name":     {regexp.MustCompile(`^[^\s,=*?!\[\]]{1,253}$`), "a name has up to 253 characters, and no spaces or any of , = * ? ! [ ]"},
 }
 

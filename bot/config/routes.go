@@ -76,6 +76,11 @@ func (c *Config) Channels() []string {
 	for _, digest := range c.Digests {
 		channels = append(channels, digest.Channel)
 	}
+	for _, team := range c.Owners.Teams {
+		if team.Channel != "" {
+			channels = append(channels, team.Channel)
+		}
+	}
 	slices.Sort(channels)
 	return slices.Compact(channels)
 }

@@ -125,13 +125,17 @@ func checkPeople(ctx context.Context, directory chat.Directory, cfg *config.Conf
 	for _, route := range cfg.Routes {
 		onCall = slices.Concat(onCall, route.OnCall)
 	}
+	var owners []string
+	for _, team := range cfg.Owners.Teams {
+		owners = append(owners, team.Mention...)
+	}
 	if len(approvers) == 0 && !cfg.Fixes.ReadOnly {
 		subject{"approvers", report}.warn("there are none, so nobody can apply a fix", "list user or group ids under approvers, or set fixes.readOnly")
 	}
 	for _, list := range []struct {
 		role string
 		ids  []string
-	}{{"approver", approvers}, {"on call", onCall}} {
+	}{{"approver", approvers}, {"on call", onCall}, {"owner", owners}} {
 		users, groups := config.SplitPeople(slices.Compact(slices.Sorted(slices.Values(list.ids))))
 		for _, id := range users {
 			checkUser(ctx, directory, id, list.role == "approver", subject{list.role + " " + id, report})

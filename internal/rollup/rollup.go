@@ -2,7 +2,6 @@
 package rollup
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,18 +23,13 @@ type Fleet struct {
 // A Cluster is what is kept of one check. A fleet's diagnoses would not fit in memory.
 type Cluster struct {
 	Name, Version string
-	ReadAt        time.Time
-	Standing      standing.Standing
-	Problems      []Problem
+	// Labels are the caller's to set, if it needs them.
+	Labels   map[string]string
+	ReadAt   time.Time
+	Standing standing.Standing
+	Problems []Problem
 	// checklist is the whole check, in Markdown.
 	checklist string
-}
-
-// A Problem is one reason why a cluster is not simply ready.
-type Problem struct {
-	triage.Problem
-	// Check is the id of the check that found it, and Owner the team whose namespace it is in. Either may be empty.
-	Check, Owner string
 }
 
 // Options adjust what is kept of a check.
@@ -44,58 +38,16 @@ type Options struct {
 	Strict bool
 	// Flags make a command name the cluster.
 	Flags oc.Flags
-	// Owners holds the team of each namespace that has one.
-	Owners map[string]string
+	// Teams holds the team of each namespace that has one.
+	Teams map[string]string
 }
 
 // Of reduces a deep pass with a checklist.
 func Of(d *triage.Diagnosis, opts Options) Cluster {
-	c := Cluster{
+	return Cluster{
 		Name: d.Cluster, Version: d.Version, ReadAt: d.ObservedAt, Standing: standing.Of(d, opts.Strict),
-		Problems: problems(d), checklist: checklist(d, opts),
+		Problems: WithOwners(Problems(d), opts.Teams), checklist: checklist(d, opts),
 	}
-	for i := range c.Problems {
-		c.Problems[i].Owner = opts.Owners[c.Problems[i].Object.Namespace]
-	}
-	return c
-}
-
-func problems(d *triage.Diagnosis) (found []Problem) {
-	core := slices.IndexFunc(d.BlindSpots, func(spot triage.BlindSpot) bool { return spot.Core })
-	if core >= 0 {
-		found = append(found, Problem{Problem: triage.Problem{Result: triage.Unchecked, Cause: "the cluster cannot be read", Summary: d.BlindSpots[core].Why}})
-	}
-	for _, check := range d.Readiness.Checks {
-		listed := check.Problems
-		if check.Result != triage.Pass && !slices.ContainsFunc(listed, func(p triage.Problem) bool { return p.Result == check.Result }) {
-			listed = append(slices.Clip(listed), triage.Problem{Result: check.Result, Summary: check.Summary})
-		}
-		for _, p := range listed {
-			// Of a cluster that cannot be read, every check would say so again.
-			if p.Result != triage.Pass && (core < 0 || p.Result != triage.Unchecked) {
-				p.Cause = cmp.Or(p.Cause, check.Title)
-				found = append(found, Problem{Problem: p, Check: check.ID})
-			}
-		}
-	}
-	if d.Readiness.Blocked && len(standing.Checks(d, triage.Fail)) == 0 {
-		found = append(found, blockingFindings(d)...)
-	}
-	return found
-}
-
-// blockingFindings covers what blocks an update and belongs to no check, such as the finding of a site's own playbook.
-func blockingFindings(d *triage.Diagnosis) (found []Problem) {
-	keys := d.Readiness.Minor
-	if triage.SameMinor(d.Readiness.Target, d.Version) {
-		keys = d.Readiness.Patch
-	}
-	for _, f := range slices.Concat(d.Findings, d.Unexplained) {
-		if slices.Contains(keys, f.Key) {
-			found = append(found, Problem{Problem: triage.Problem{Result: triage.Fail, Cause: f.Playbook, Object: f.Subject, Summary: f.Summary, NextSteps: f.NextSteps}})
-		}
-	}
-	return found
 }
 
 func (c Cluster) has(result triage.CheckResult) bool {

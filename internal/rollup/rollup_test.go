@@ -47,22 +47,20 @@ func fleetOf(opts Options, diagnoses ...*triage.Diagnosis) Fleet {
 func TestAFleetIsGroupedByCause(t *testing.T) {
 	dark := diagnosis("f", alertsUnread)
 	dark.BlindSpots = []triage.BlindSpot{{What: "nodes", Why: "token expired", Core: true}}
-	own := diagnosis("g")
-	own.Findings = []triage.Finding{{Key: "site/x", Playbook: "site", Summary: "The site forbids it."}, {Key: "gate/y", Playbook: "gate", Summary: "Only for a minor."}}
-	own.Readiness.Blocked, own.Readiness.Patch, own.Readiness.Minor = true, []string{"site/x"}, []string{"site/x", "gate/y"}
-	f := fleetOf(Options{Owners: map[string]string{"shop": "payments"}},
+	gathered := diagnosis("g", budgets("db"))
+	gathered.Readiness.Checks[0].Problems[0].Finding = "drain"
+	gathered.Findings = []triage.Finding{{Key: "drain", Summary: "db/app holds a drain.", ByObject: budgets("db", "shop").Problems}}
+	f := fleetOf(Options{Teams: map[string]string{"shop": "payments"}},
 		diagnosis("a"), diagnosis("b", alertsUnread, poolPaused), diagnosis("c", alertsUnread),
-		diagnosis("d", budgets("shop", "db")), diagnosis("e", budgets("db"), alertsUnread), dark, own)
+		diagnosis("d", budgets("shop", "db")), diagnosis("e", budgets("db"), alertsUnread), dark, gathered)
 	const want = `The update to 4.19.12 on 7 clusters matching env=prod: 3 ready, 3 blocked, 1 unknown
   Of the 3 ready, 1 has warnings and 2 have unchecked lines.
   As of 2 Mar 2026 12:00 UTC.
 
-Blocks 2 clusters: a budget allows no disruption
+Blocks 3 clusters: a budget allows no disruption
   - d: shop/app holds a drain. (and 1 more)
   - e: db/app holds a drain.
-
-Blocks 1 cluster: site
-  - g: The site forbids it.
+  - g: db/app holds a drain. (and 1 more)
 
 Warning on 1 cluster: Pools
   - b: A pool is paused.
@@ -70,11 +68,11 @@ Warning on 1 cluster: Pools
 Unchecked on 3 clusters: Alerts
   - b, c, e: Could not read alerts.
 
-Unchecked on 1 cluster: the cluster cannot be read
+Unchecked on 1 cluster: The cluster cannot be read
   - f: token expired
 
 Owners
-  - payments: PodDisruptionBudget shop/app on d
+  - payments: PodDisruptionBudget shop/app on d, PodDisruptionBudget shop/app on g
 
 Ready
   - a, b, c

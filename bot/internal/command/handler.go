@@ -24,6 +24,8 @@ type Actions interface {
 	Diagnose(ctx context.Context, cluster string) (*triage.Diagnosis, error)
 	// Check asks what would block an update to a release or, for "", the next one.
 	Check(ctx context.Context, cluster, to string) (*triage.Diagnosis, error)
+	// Teams returns the team of each namespace in which a check found a problem.
+	Teams(ctx context.Context, checked *triage.Diagnosis) map[string]string
 	// Snooze quiets a cluster's open incidents and counts them. The zero time wakes them.
 	Snooze(ctx context.Context, cluster string, until time.Time, user string) (int, error)
 	// PlanPause marks a pool's pause as planned. The zero time ends the plan.

@@ -55,7 +55,7 @@ func verbs() []verb {
 	return []verb{
 		{usage("status", "[cluster | glob | label=value]", "The fleet, worst first, or a part of it."), 0, anyNumber, false, (*request).status},
 		{usage("why", "<cluster>", "A fresh diagnosis, with its evidence and buttons."), 1, 1, false, (*request).why},
-		{usage("check", "<cluster | glob | label=value> [version]", "What would block the next update. For many clusters, Share adds a file for the change board."), 1, anyNumber, false, (*request).checkAny},
+		{usage("check", "<cluster | glob | label=value> [version]", "What would block the next update. For many clusters, Share adds a file for the change board."), 1, anyNumber, false, (*request).check},
 		{usage("history", "<cluster> [30d]", "Its upgrades and incidents."), 1, anyNumber, false, (*request).history},
 		{usage("report", "<cluster> [30d]", "A Markdown timeline with evidence, for a postmortem or a support case."), 1, anyNumber, false, (*request).report},
 		{usage("snooze", "<cluster> [4h | YYYY-MM-DD | off]", "Quiet its open incidents. A new cause still speaks up."), 1, anyNumber, true, (*request).snooze},

@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 )
 
 func (r *request) status(ctx context.Context, args []string) (*view.Document, error) {
-	if len(args) == 1 && !config.IsGlob(args[0]) && !strings.ContainsAny(args[0], "=!,") {
+	if len(args) == 1 && !picksMany(args[0]) {
 		cluster, err := r.cluster(ctx, args[0])
 		if err != nil {
 			return nil, err
@@ -116,26 +115,4 @@ func (r *request) offerFixes(tx *store.Tx, known view.Cluster) (map[string][]cha
 		fixes[f.Key] = blocks
 	}
 	return fixes, nil
-}
-
-var release = regexp.MustCompile(`^(?:-*to[ =])?v?(\d+\.\d+[\w.+-]*)$`)
-
-func (r *request) check(ctx context.Context, args []string) (*view.Document, error) {
-	cluster, err := r.cluster(ctx, args[0])
-	if err != nil {
-		return nil, err
-	}
-	var to string
-	if text := strings.ToLower(strings.Join(args[1:], " ")); text != "" {
-		found := release.FindStringSubmatch(text)
-		if found == nil {
-			return nil, mistake(fmt.Sprintf("%q is not a version. Write one like 4.17.3.", text))
-		}
-		to = found[1]
-	}
-	diagnosis, err := r.Actions.Check(ctx, cluster.Name, to)
-	if err != nil {
-		return nil, err
-	}
-	return view.Check(diagnosis, r.Now()), nil
 }

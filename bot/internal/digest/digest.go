@@ -15,8 +15,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/upgradebot/upgradebot/bot/config"
+	"github.com/upgradebot/upgradebot/bot/internal/fleetcheck"
+	"github.com/upgradebot/upgradebot/bot/internal/owners"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/view"
+	"github.com/upgradebot/upgradebot/internal/rollup"
 )
 
 const (
@@ -32,6 +35,7 @@ const (
 type Sender struct {
 	Store  *store.Store
 	Config func() *config.Config
+	Checks *fleetcheck.Checker
 	Now    func() time.Time
 	Log    *slog.Logger
 }
@@ -65,13 +69,32 @@ func (s *Sender) awaitPolls(ctx context.Context) {
 	})
 }
 
-// sendDue takes the writer's turn only when there is something to write, and then looks again.
+// sendDue sends the digests that need no check first, since a check takes a while.
 func (s *Sender) sendDue(ctx context.Context, lease store.Lease) error {
 	cfg, now := s.Config(), s.Now()
 	marks, err := store.Read(ctx, s.Store, (*store.Tx).DigestMarks)
-	if err != nil || len(chores(cfg, marks, now)) == 0 {
-		return err
+	if err == nil && len(chores(cfg, marks, now, nil)) > 0 {
+		err = s.doChores(ctx, lease, cfg, now, nil)
 	}
+	for _, digest := range cfg.Digests {
+		if mark, known := marks[digest.Name]; err == nil && known && digest.Target != "" && !dueAt(digest, mark, now).IsZero() {
+			err = s.checkAndSend(ctx, lease, cfg, digest)
+		}
+	}
+	return err
+}
+
+// checkAndSend runs the checklist outside any transaction.
+func (s *Sender) checkAndSend(ctx context.Context, lease store.Lease, cfg *config.Config, digest config.Digest) error {
+	checked, err := s.Checks.Check(ctx, fleetcheck.Request{Selector: digest.Clusters, Channel: digest.Channel, Target: digest.Target})
+	if err != nil {
+		return fmt.Errorf("digest %q: %w", digest.Name, err)
+	}
+	return s.doChores(ctx, lease, cfg, s.Now(), map[string]*rollup.Fleet{digest.Name: &checked})
+}
+
+// doChores takes the writer's turn, and looks again.
+func (s *Sender) doChores(ctx context.Context, lease store.Lease, cfg *config.Config, now time.Time, checks map[string]*rollup.Fleet) error {
 	return s.Store.Update(ctx, func(tx *store.Tx) error {
 		if err := tx.Holds(lease); err != nil {
 			return err
@@ -80,7 +103,7 @@ func (s *Sender) sendDue(ctx context.Context, lease store.Lease) error {
 		if err != nil {
 			return err
 		}
-		for _, chore := range chores(cfg, marks, now) {
+		for _, chore := range chores(cfg, marks, now, checks) {
 			if err := chore(tx); err != nil {
 				return err
 			}
@@ -90,7 +113,8 @@ func (s *Sender) sendDue(ctx context.Context, lease store.Lease) error {
 }
 
 // chores compares the config with the marks, and lists the writes that are called for now.
-func chores(cfg *config.Config, marks map[string]store.DigestMark, now time.Time) []func(*store.Tx) error {
+// A digest that names a target waits until its check is among checks.
+func chores(cfg *config.Config, marks map[string]store.DigestMark, now time.Time, checks map[string]*rollup.Fleet) []func(*store.Tx) error {
 	var list []func(*store.Tx) error
 	for _, digest := range cfg.Digests {
 		mark, known := marks[digest.Name]
@@ -98,8 +122,8 @@ func chores(cfg *config.Config, marks map[string]store.DigestMark, now time.Time
 			list = append(list, func(tx *store.Tx) error { return tx.MarkDigest(digest.Name, now) })
 		} else if mark.CoveredTo.Sub(now) > farAhead {
 			list = append(list, func(tx *store.Tx) error { return tx.RewindDigest(digest.Name, now) })
-		} else if due := nextAfter(digest.Schedule.Schedule, mark.CoveredTo); !due.IsZero() && !due.After(now) {
-			list = append(list, func(tx *store.Tx) error { return send(tx, cfg, digest, mark, due, now) })
+		} else if checked := checks[digest.Name]; !dueAt(digest, mark, now).IsZero() && (digest.Target == "" || checked != nil) {
+			list = append(list, func(tx *store.Tx) error { return send(tx, cfg, digest, mark, checked, now) })
 		}
 	}
 	for name := range marks {
@@ -110,20 +134,35 @@ func chores(cfg *config.Config, marks map[string]store.DigestMark, now time.Time
 	return list
 }
 
+// dueAt returns the first turn that a digest has yet to take, or the zero time if that is still to come.
+func dueAt(digest config.Digest, mark store.DigestMark, now time.Time) time.Time {
+	if due := nextAfter(digest.Schedule.Schedule, mark.CoveredTo); !due.After(now) {
+		return due
+	}
+	return time.Time{}
+}
+
 // send covers every turn that was missed with one digest.
-func send(tx *store.Tx, cfg *config.Config, digest config.Digest, mark store.DigestMark, due, now time.Time) error {
+func send(tx *store.Tx, cfg *config.Config, digest config.Digest, mark store.DigestMark, checked *rollup.Fleet, now time.Time) error {
 	period, err := readPeriod(tx, mark, now, func(c store.Cluster) bool {
 		return digest.Clusters.Matches(c.Name, c.Labels) && cfg.Visible(digest.Channel, c.Name, c.Labels)
 	})
 	if err != nil {
 		return fmt.Errorf("digest %q: %w", digest.Name, err)
 	}
-	period.Due = due
+	period.Due, period.Checked = dueAt(digest, mark, now), checked
 	if digest.Name != digest.Channel+" "+digest.Schedule.String() { // the name that config makes up is not for people
 		period.Name = digest.Name
 	}
 	if err := tx.EnqueueAll(view.Digest(period, now).Outgoing("digest/"+store.NewID(), digest.Channel, store.PriorityRoutine)); err != nil {
 		return err
+	}
+	if checked != nil {
+		for _, c := range checked.Clusters {
+			if err := (owners.Teller{Tx: tx, Config: cfg, Cluster: c.Name, Labels: c.Labels, Now: now}).TellOfCheck(c, digest.Target); err != nil {
+				return err
+			}
+		}
 	}
 	return tx.MarkDigest(digest.Name, now)
 }

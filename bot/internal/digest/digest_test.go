@@ -11,6 +11,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
+	"github.com/upgradebot/upgradebot/bot/internal/fleetcheck"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/store/storetest"
 	"github.com/upgradebot/upgradebot/triage"
@@ -30,6 +31,7 @@ type bench struct {
 	store  *store.Store
 	config *config.Config
 	lease  store.Lease
+	checks *fleetcheck.Checker
 }
 
 func newBench(t *testing.T, s *store.Store, yaml string) *bench {
@@ -49,7 +51,7 @@ func (b *bench) configure(yaml string) {
 
 // tick uses a new Sender each time, as after a restart.
 func (b *bench) tick(now time.Time) error {
-	s := &Sender{Store: b.store, Config: func() *config.Config { return b.config }, Now: func() time.Time { return now }, Log: slog.Default()}
+	s := &Sender{Store: b.store, Config: b.Config, Checks: b.checks, Now: func() time.Time { return now }, Log: slog.Default()}
 	return s.sendDue(b.t.Context(), b.lease)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/rollup"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -28,6 +29,8 @@ type Period struct {
 	Fixes      []store.AppliedFix
 	// Links holds threads' addresses by key.
 	Links map[string]string
+	// Checked is the fleet's check, if the digest names a target.
+	Checked *rollup.Fleet
 }
 
 // Digest sums up a fleet, and what has happened to it since the last digest.
@@ -42,6 +45,9 @@ func Digest(p Period, now time.Time) *Document {
 	d.addFleet(p.Fleet, verdicts[:slices.Index(verdicts, triage.Healthy)], now)
 	d.footer = slices.Concat(chat.Line{chat.Text("Changes since "), chat.Time(p.Since), chat.Text(". ")}, d.footer)
 
+	if p.Checked != nil && len(p.Checked.Clusters) > 0 {
+		d.addFleetCheck("The update to "+name(p.Checked.Target)+": ", *p.Checked)
+	}
 	finished, changed := changeLines(p)
 	fixes := fixLines(p)
 	d.list("✅ Finished", finished)

@@ -15,7 +15,7 @@ var sectionIcons = map[triage.CheckResult]string{triage.Fail: "🔴 ", triage.Wa
 // FleetCheck says which clusters can take an update. In a channel, its thread has the file for a change board.
 func FleetCheck(checked rollup.Fleet, now time.Time) *Document {
 	d := &Document{title: sentence(checked.Title()), footer: freshness("The oldest check is from ", checked.ReadAt(), now)}
-	d.addFleetCheck(checked)
+	d.addFleetCheck("", checked)
 	return d
 }
 
@@ -24,8 +24,8 @@ func FleetCheckProgress(done, total int) chat.Message {
 	return chat.Say(fmt.Sprintf("Checking %s: %d done so far.", triage.Count(total, "cluster"), done))
 }
 
-func (d *Document) addFleetCheck(checked rollup.Fleet) {
-	d.add(chat.Para(chat.Bold(checked.Headline()), chat.Text(strings.TrimSuffix("\n"+checked.Caveat(), "\n"))))
+func (d *Document) addFleetCheck(lead string, checked rollup.Fleet) {
+	d.add(chat.Para(chat.Bold(lead+checked.Headline()), chat.Text(strings.TrimSuffix("\n"+checked.Caveat(), "\n"))))
 	for _, section := range checked.Sections(false) {
 		d.addSection(section)
 	}

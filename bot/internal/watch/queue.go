@@ -43,6 +43,7 @@ func (q *Queue) Look(ctx context.Context, cluster fleet.Cluster, options triage.
 		}
 		defer q.nodes.Release(share)
 	}
+	q.watcher.forget(cluster.Name)
 	options.Now, options.Deep = q.watcher.Now(), true
 	return q.watcher.look(ctx, cluster, options), ctx.Err()
 }

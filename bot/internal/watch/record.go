@@ -22,6 +22,7 @@ type recorded struct {
 }
 
 func (w *Watcher) record(ctx context.Context, cluster fleet.Cluster, seen *triage.Diagnosis, began time.Time) (result recorded, err error) {
+	teams := w.teamsInPoll(ctx, seen)
 	err = w.Store.Update(ctx, func(tx *store.Tx) error {
 		t, err := w.tracker(tx, cluster.Name)
 		if err != nil {
@@ -36,14 +37,14 @@ func (w *Watcher) record(ctx context.Context, cluster fleet.Cluster, seen *triag
 		if t, err = checkIdentity(t, seen); err != nil {
 			return err
 		}
-		result, err = apply(t, seen)
+		result, err = apply(t, seen, teams)
 		return err
 	})
 	return result, err
 }
 
 // apply is all that a diagnosis changes. t holds the cluster as it was before.
-func apply(t incident.Tracker, seen *triage.Diagnosis) (recorded, error) {
+func apply(t incident.Tracker, seen *triage.Diagnosis, teams map[string]string) (recorded, error) {
 	plans, err := t.Tx.PlannedPauses(t.Cluster.Name, t.Now)
 	if err != nil {
 		return recorded{}, err
@@ -57,6 +58,9 @@ func apply(t incident.Tracker, seen *triage.Diagnosis) (recorded, error) {
 	}
 	upgrade, err := teller(t).Follow(kept, standing.Incidents)
 	if err != nil {
+		return recorded{}, err
+	}
+	if err := tellOwners(t, before, teams); err != nil {
 		return recorded{}, err
 	}
 	t.Cluster.Percent = upgrade.Percent
@@ -76,6 +80,8 @@ func deepDue(before store.Cluster, t incident.Tracker, standing incident.Standin
 	switch {
 	case d.Verdict == triage.Unknown, deepBlocker, !d.Deep && before.Version != t.Cluster.Version:
 		return t.Now
+	case !d.Deep && before.Target != t.Cluster.Target && t.Config.Owners.Key != "":
+		return t.Now // only a deep pass sees whose budgets will hold a new update
 	case d.Deep:
 		// Drawn at random so that a fleet that started together does not stay together.
 		period := t.Config.Polling.Deep

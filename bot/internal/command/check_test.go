@@ -44,7 +44,6 @@ func TestAFleetIsCheckedAndSharedWithItsFile(t *testing.T) {
 	shared := s.WaitMessage(t, "1 ready, 2 blocked, 1 unknown", "Shared by @"+labslack.Approver)
 	s.Wait(t, "the file", func() bool { return len(s.Thread(shared)) > 0 })
 	file := s.Thread(shared)[0].File
-	t.Log(file.Content)
 	for _, want := range []string{"**1 ready, 2 blocked, 1 unknown.**", "| edge | not known | unknown", "# prod-c: ", "--context prod-c"} {
 		if !strings.HasSuffix(file.Name, ".md") || !strings.Contains(file.Content, want) {
 			t.Errorf("%q is missing from %s", want, file.Name)

@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/fleetcheck"
 	"github.com/upgradebot/upgradebot/bot/internal/view"
+	"github.com/upgradebot/upgradebot/internal/rollup"
 )
 
 // progressPauses come before each word of progress. A command's answer cannot be edited, and its URL takes five.
@@ -19,11 +21,28 @@ var progressPauses = []time.Duration{2 * time.Second, 8 * time.Second, 30 * time
 
 func picksMany(word string) bool { return config.IsGlob(word) || strings.ContainsAny(word, "=!,") }
 
-// checkAny takes a cluster's name or a selector, and then perhaps a release.
-func (r *request) checkAny(ctx context.Context, args []string) (*view.Document, error) {
-	if !picksMany(args[0]) {
-		return r.check(ctx, args)
+// check takes a cluster's name or a selector, and then perhaps a release.
+func (r *request) check(ctx context.Context, args []string) (*view.Document, error) {
+	if picksMany(args[0]) {
+		return r.checkFleet(ctx, args)
 	}
+	cluster, err := r.cluster(ctx, args[0])
+	if err != nil {
+		return nil, err
+	}
+	target, err := parseRelease(args[1:])
+	if err != nil {
+		return nil, err
+	}
+	d, err := r.Actions.Check(ctx, cluster.Name, target)
+	if err != nil {
+		return nil, err
+	}
+	teams := r.Actions.Teams(ctx, d)
+	return view.Check(d, r.Now()).WithOwners(rollup.WithOwners(rollup.Problems(d), teams)), nil
+}
+
+func (r *request) checkFleet(ctx context.Context, args []string) (*view.Document, error) {
 	terms := slices.IndexFunc(args, func(word string) bool { return !picksMany(word) || release.MatchString(strings.ToLower(word)) })
 	if terms < 0 {
 		terms = len(args)
@@ -69,6 +88,8 @@ func (r *request) reportProgress(ctx context.Context) (progress func(done, total
 	}
 	return progress, func() { close(finished); reporting.Wait() }
 }
+
+var release = regexp.MustCompile(`^(?:-*to[ =])?v?(\d+\.\d+[\w.+-]*)$`)
 
 // parseRelease reads the words after a check's clusters. With none, the release is "".
 func parseRelease(words []string) (string, error) {
