@@ -27,8 +27,10 @@ func (a *Analysis[T]) Of(c *Cluster) T {
 	type key struct {
 		analysis *Analysis[T]
 		deep     bool
+		// late keeps the engine from waiting for what a stopped playbook began.
+		late bool
 	}
-	result, _ := c.reader.answers.LoadOrStore(key{a, c.deep && !a.AnyDepth}, sync.OnceValue(func() T {
+	result, _ := c.reader.answers.LoadOrStore(key{a, c.deep && !a.AnyDepth, !c.stoppable && c.stopped.Load()}, sync.OnceValue(func() T {
 		view := c.view(&Playbook{Reads: a.Reads}, c.deep)
 		view.stoppable = c.stoppable
 		return a.Run(view)

@@ -5,20 +5,20 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // runChecklist answers each precheck, and sees that every finding and blind spot shows in one of the answers.
 func (c *Cluster) runChecklist(d *Diagnosis, playbooks []*Playbook, opts Options) (answered []ReadinessCheck) {
 	list := opts.Checklist
 	checks := make([]ReadinessCheck, len(list))
-	var wg sync.WaitGroup
-	for i, p := range list {
-		if c.version.Name != "" { // else every check is unchecked
-			wg.Go(func() { checks[i] = c.runPrecheck(p, d) })
+	if c.version.Name != "" { // else every check is unchecked
+		// A precheck that is left behind goes on reading its diagnosis, so it gets a copy.
+		seen := *d
+		seen.Readiness = new(*d.Readiness)
+		for i, check := range sideBySide(c.core, list, func(p *Precheck) ReadinessCheck { return c.runPrecheck(p, &seen) }) {
+			checks[i] = *cmp.Or(check, &ReadinessCheck{Result: Unchecked, Summary: "The check did not finish by the deadline."})
 		}
 	}
-	wg.Wait()
 
 	rest := slices.IndexFunc(list, func(p *Precheck) bool { return p.Rest })
 	named := namedFindings(checks)
@@ -63,7 +63,9 @@ func (c *core) runPrecheck(p *Precheck, d *Diagnosis) (check ReadinessCheck) {
 			check = ReadinessCheck{Result: Unchecked, Summary: fmt.Sprintf("The check crashed: %v.", cause)}
 		}
 	}()
-	return p.Run(c.view(&Playbook{Reads: p.Reads}, true), d)
+	view := c.view(&Playbook{Reads: p.Reads}, true)
+	view.stoppable = true
+	return p.Run(view, d)
 }
 
 // namedFindings returns the worst result that the checks themselves give each finding.

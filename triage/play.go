@@ -19,27 +19,35 @@ func (c *core) play(playbooks []*Playbook, deep bool, unexplained []Symptom, whe
 	playbooks = slices.DeleteFunc(slices.Clone(playbooks), func(p *Playbook) bool {
 		return !slices.Contains(when, p.When) || p.When == DeepOnly && !deep
 	})
-	results := make([]atomic.Pointer[[]Finding], len(playbooks))
+	results := sideBySide(c, playbooks, func(p *Playbook) []Finding { return c.playAndMarkDeep(p, deep, unexplained) })
+	for i, found := range results {
+		if found == nil {
+			c.reader.miss(BlindSpot{What: "playbook " + playbooks[i].ID, Why: "it did not finish by the deadline"})
+			continue
+		}
+		findings = append(findings, *found...)
+	}
+	return findings
+}
+
+// sideBySide returns each job's result, or nil for one that the deadline left behind. From then on it starts no other.
+func sideBySide[J, R any](c *core, jobs []J, run func(J) R) []*R {
+	done := make([]atomic.Pointer[R], len(jobs))
 	var wg sync.WaitGroup
-	for i, p := range playbooks {
+	for i, job := range jobs {
 		if !c.stopped.Load() {
-			wg.Go(func() { results[i].Store(new(c.playAndMarkDeep(p, deep, unexplained))) })
+			wg.Go(func() { done[i].Store(new(run(job))) })
 		}
 	}
 	c.await(&wg)
-	unfinished := false
-	for i, p := range playbooks {
-		if found := results[i].Load(); found != nil {
-			findings = append(findings, *found...)
-		} else {
-			unfinished = true
-			c.reader.miss(BlindSpot{What: "playbook " + p.ID, Why: "it did not finish by the deadline"})
-		}
+	results := make([]*R, len(jobs))
+	for i := range done {
+		results[i] = done[i].Load()
 	}
-	if unfinished {
+	if slices.Contains(results, nil) {
 		c.stopped.Store(true)
 	}
-	return findings
+	return results
 }
 
 // await waits for some goroutines, or until the grace after the deadline is over.

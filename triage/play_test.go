@@ -53,3 +53,21 @@ func TestADiagnosisStopsAtItsDeadline(t *testing.T) {
 		})
 	}
 }
+
+func TestAPrecheckStopsAtTheDeadline(t *testing.T) {
+	source := scenario.Healthy(now).Source()
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		release := make(chan struct{})
+		defer close(release)
+		slow := &triage.Precheck{ID: "slow", Run: func(*triage.Cluster, *triage.Diagnosis) triage.ReadinessCheck {
+			<-release
+			return triage.ReadinessCheck{Summary: "All is well."}
+		}}
+		d := triage.Diagnose(ctx, source, nil, triage.Options{Now: now, Deep: true, Checklist: []*triage.Precheck{slow}})
+		if checks := d.Readiness.Checks; len(checks) != 1 || checks[0].Result != triage.Unchecked {
+			t.Errorf("got %+v", checks)
+		}
+	})
+}

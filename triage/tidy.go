@@ -12,6 +12,7 @@ const longestValue = 2000
 func (d *Diagnosis) tidy() {
 	d.Findings = tidyFindings(d.Findings)
 	d.Unexplained = tidyFindings(d.Unexplained)
+	d.Waiting = slices.Clone(d.Waiting)
 	for i := range d.Waiting {
 		d.Waiting[i].Message = tidyText(d.Waiting[i].Message)
 	}
@@ -22,6 +23,7 @@ func (d *Diagnosis) tidy() {
 }
 
 func tidyFindings(findings []Finding) []Finding {
+	findings = slices.Clone(findings) // a precheck that was left behind may still read them
 	for i := range findings {
 		f := &findings[i]
 		f.Summary, f.Since = tidyText(f.Summary), f.Since.UTC()
