@@ -69,7 +69,7 @@ func reportReplacements(c *triage.Cluster, replacements []hypershift.Replacement
 const supportedSkew = 3
 
 func oldKubelets(c *triage.Cluster, replacements []hypershift.Replacement) (findings []triage.Finding) {
-	wanted, known := kubernetesMinor(c.Completed())
+	wanted, known := triage.KubernetesMinor(c.Completed())
 	poolOf := func(name string) string {
 		if n := c.Node(name); n != nil {
 			return hypershift.NodePoolOf(n)

@@ -95,5 +95,3 @@ func reportRemovedAPI(c *triage.Cluster, count *apiserverv1.APIRequestCount) []t
 		NextSteps: []triage.NextStep{{Text: "Move those clients to the stable version before the update.", Command: ref.OC("get", "-o", "yaml")}},
 	}}
 }
-
-var kubernetesMinor = triage.KubernetesMinor

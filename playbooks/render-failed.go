@@ -15,7 +15,6 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
-	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
 	"github.com/upgradebot/upgradebot/playbooks/internal/wording"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -69,7 +68,7 @@ func reportRenderError(c *triage.Cluster, pools []*mcfgv1.MachineConfigPool) tri
 			f.NextSteps = search
 		}
 	}
-	if up := c.Upgrade(); up != nil && updategate.Older(up.To, up.From) {
+	if up := c.Upgrade(); up != nil && triage.Older(up.To, up.From) {
 		f.Details = append(f.Details, fmt.Sprintf("The target %s is older than the cluster's %s. A rollback is unsupported: an older controller cannot read what a newer one left.", up.To, up.From))
 	}
 	return f

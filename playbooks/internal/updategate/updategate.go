@@ -65,6 +65,3 @@ func Refused(c *triage.Cluster, why string) triage.Finding {
 func NotStarted(c *triage.Cluster, why string) string {
 	return fmt.Sprintf("The update to %s has not started: %s.", WantedRelease(c), why)
 }
-
-// Older is [triage.Older].
-var Older = triage.Older
