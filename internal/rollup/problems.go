@@ -14,11 +14,13 @@ type Problem struct {
 	Check, Owner string
 }
 
+const unreadable = "The cluster cannot be read"
+
 // Problems returns all that keeps a checklist from passing, with a problem for each namespaced object.
 func Problems(d *triage.Diagnosis) (found []Problem) {
 	core := slices.IndexFunc(d.BlindSpots, func(spot triage.BlindSpot) bool { return spot.Core })
 	if core >= 0 {
-		found = append(found, Problem{Problem: triage.Problem{Result: triage.Unchecked, Cause: "The cluster cannot be read", Summary: d.BlindSpots[core].Why}})
+		found = append(found, Problem{Problem: triage.Problem{Result: triage.Unchecked, Cause: unreadable, Summary: d.BlindSpots[core].Why}})
 	}
 	for _, check := range d.Readiness.Checks {
 		for _, p := range problemsOf(check, d.Findings) {

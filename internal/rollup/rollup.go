@@ -16,6 +16,8 @@ import (
 type Fleet struct {
 	// Selector picked the clusters, and Target is the release. Either may be empty.
 	Selector, Target string
+	// Strict is what the clusters were judged with.
+	Strict bool
 	// Clusters are in the order of their names.
 	Clusters []Cluster
 }
@@ -77,8 +79,11 @@ func (f Fleet) Headline() string {
 	return fmt.Sprintf("%d ready, %d blocked, %d unknown", len(f.With(standing.Ready)), len(f.With(standing.Blocked)), len(f.With(standing.Unknown)))
 }
 
-// Caveat keeps "ready" from claiming more than was checked. It is empty if every ready cluster passed every check.
+// Caveat keeps "ready" from claiming more than was checked. It may be empty.
 func (f Fleet) Caveat() string {
+	if f.Strict {
+		return "Judged strictly: a warning blocks, and an unchecked line leaves a cluster unknown."
+	}
 	ready := f.With(standing.Ready)
 	var parts []string
 	for _, kind := range []struct {

@@ -62,14 +62,14 @@ Blocks 3 clusters: a budget allows no disruption
   - e: db/app holds a drain.
   - g: db/app holds a drain. (and 1 more)
 
+Unchecked on 1 cluster: The cluster cannot be read
+  - f: token expired
+
 Warning on 1 cluster: Pools
   - b: A pool is paused.
 
 Unchecked on 3 clusters: Alerts
   - b, c, e: Could not read alerts.
-
-Unchecked on 1 cluster: The cluster cannot be read
-  - f: token expired
 
 Owners
   - payments: PodDisruptionBudget shop/app on d, PodDisruptionBudget shop/app on g

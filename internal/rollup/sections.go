@@ -61,6 +61,14 @@ type cause struct {
 	summaries map[string][]string
 }
 
+// rank puts what explains the headline's counts first.
+func (c *cause) rank() int {
+	if c.words == unreadable {
+		return 1
+	}
+	return map[triage.CheckResult]int{triage.Fail: 0, triage.Warn: 2, triage.Unchecked: 3}[c.result]
+}
+
 func (f Fleet) causes() []*cause {
 	var causes []*cause
 	for _, cluster := range f.Clusters {
@@ -77,7 +85,7 @@ func (f Fleet) causes() []*cause {
 		}
 	}
 	slices.SortFunc(causes, func(a, b *cause) int {
-		return cmp.Or(triage.CompareResults(a.result, b.result), len(b.clusters)-len(a.clusters), cmp.Compare(a.words, b.words))
+		return cmp.Or(a.rank()-b.rank(), len(b.clusters)-len(a.clusters), cmp.Compare(a.words, b.words))
 	})
 	return causes
 }
