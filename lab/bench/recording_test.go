@@ -30,7 +30,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage/remedy"
 )
 
-// A recording is the real API server's replies to a deep and a shallow poll, byte for byte.
+// A recording is the real API server's replies to a deep poll, a shallow one and a check, byte for byte.
 type recording map[string]reply
 
 type reply struct {
@@ -79,6 +79,10 @@ func recordMinutes(b *testing.B, cluster *scenario.Cluster, want triage.Verdict,
 		}
 		passMinute(b, server, pass)
 	}
+	// A fleet's check counts the nodes, and then goes through the checklist.
+	must(source.Read(b.Context(), triage.Query{Resource: triage.Nodes.Resource, Summary: true}))
+	source.Forget()
+	triage.Diagnose(b.Context(), source, playbooks.All(), triage.Options{Now: time.Now(), Deep: true, Target: scenario.NextPatch, Checklist: playbooks.Checklist()})
 	must(must(remedy.Connect(config)).LiftedRules(b.Context())) // as a bot does at its start
 	for _, binary := range binaries {
 		must(exec.Command(binary, "triage", "--kubeconfig", kube.Kubeconfig(b, config)).Output())
