@@ -16,6 +16,7 @@ func newCheckCommand() *cobra.Command {
 	var flags diagnoseFlags
 	var preflight preflightFlags
 	var output reportFlags
+	var fleet fleetFlags
 	cmd := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Say what would block the next update",
@@ -25,8 +26,12 @@ Each check says pass, warn, fail or unchecked. It changes nothing.
 Exit code 0: no check fails. 1: one does. 2: could not tell.`,
 		Example: `  upgradebot check --to 4.17.12
   upgradebot check --to 4.17.12 --strict --accept SomeKnownRisk
+  upgradebot check --to 4.17.12 --config config.yaml --clusters env=prod
   upgradebot check must-gather.tar.gz`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if fleet.given() {
+				return fleet.check(cmd, paths, &preflight)
+			}
 			s, err := flags.open(cmd, paths)
 			if err != nil {
 				return err
@@ -46,6 +51,7 @@ Exit code 0: no check fails. 1: one does. 2: could not tell.`,
 	flags.registerTarget(cmd)
 	preflight.register(cmd)
 	output.register(cmd)
+	fleet.register(cmd, &flags, &output)
 	return cmd
 }
 

@@ -10,6 +10,7 @@ import (
 func newTriageCommand() *cobra.Command {
 	var flags diagnoseFlags
 	var output reportFlags
+	var fleet fleetFlags
 	cmd := &cobra.Command{
 		Use:   "triage [PATH...]",
 		Short: "Say why an upgrade is stuck",
@@ -22,8 +23,12 @@ from "oc get", or "-" for standard input.
 Exit code 0: nothing blocks. 1: something blocks. 2: could not tell.`,
 		Example: `  upgradebot triage --context prod-east
   upgradebot triage must-gather.tar.gz -o markdown
+  upgradebot triage --config config.yaml --clusters env=prod
   oc get clusterversion,co,mcp,nodes -o yaml | upgradebot triage -`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if fleet.given() {
+				return fleet.triage(cmd, paths)
+			}
 			d, err := flags.diagnose(cmd, paths)
 			if err != nil {
 				return err
@@ -31,14 +36,19 @@ Exit code 0: nothing blocks. 1: something blocks. 2: could not tell.`,
 			if err := output.write(cmd.OutOrStdout(), d, flags.clusterFlags(paths), report.Triage); err != nil {
 				return err
 			}
-			if d.Verdict == triage.Progressing {
-				// A young install progresses before it has pools or nodes to read.
-				return nil
-			}
-			return exitFor(d, d.Verdict == triage.Stuck || d.Verdict == triage.Degraded)
+			return exitForVerdict(d)
 		},
 	}
 	flags.register(cmd)
 	output.register(cmd)
+	fleet.register(cmd, &flags, &output)
 	return cmd
+}
+
+func exitForVerdict(d *triage.Diagnosis) error {
+	if d.Verdict == triage.Progressing {
+		// A young install progresses before it has pools or nodes to read.
+		return nil
+	}
+	return exitFor(d, d.Verdict == triage.Stuck || d.Verdict == triage.Degraded)
 }

@@ -39,7 +39,6 @@ func TestAFleetIsCheckedAndSharedWithItsFile(t *testing.T) {
 	s.ask("/upgrade check * !dev --to="+scenario.NextPatch, "Checking 4 clusters", "done so far")
 	answer := s.WaitPrivate(t, labslack.Approver, "The update to "+scenario.NextPatch+" on 4 clusters", "1 ready, 2 blocked, 1 unknown",
 		"Blocks 2 clusters", "prod-b, prod-c", "master pool is paused", "no answer within 4s")
-	t.Log(answer.Text)
 	s.press(answer, "Share with a Markdown file")
 	shared := s.WaitMessage(t, "1 ready, 2 blocked, 1 unknown", "Shared by @"+labslack.Approver)
 	s.Wait(t, "the file", func() bool { return len(s.Thread(shared)) > 0 })
