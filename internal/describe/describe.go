@@ -17,7 +17,7 @@ func Headline(d *triage.Diagnosis) string {
 	case triage.Held:
 		return WorkOf(d) + " is held by a pause that looks planned"
 	case triage.Unknown:
-		return "too little could be read to tell"
+		return partlyRead(d)
 	}
 	return strings.TrimSuffix(string(d.Verdict)+" at "+d.Version, " at ")
 }
