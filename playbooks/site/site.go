@@ -27,7 +27,7 @@ const (
 	mostValues      = 100_000
 	mostText        = 4 << 20
 	mostExpressions = 10_000
-	mostCEL         = 512 << 10 // bytes
+	mostCEL         = 384 << 10 // bytes
 )
 
 // Load reads every .yaml and .yml file in and below a folder, or one file, and checks it.

@@ -117,7 +117,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		{"-o wide\n", "\ndetails: [&a " + strings.Repeat("a", 1<<19) + strings.Repeat(", *a", 10) + "]", "over the limit of 4 MiB of text"},
 		{"-o wide\n", "\ndetails: [" + strings.Repeat("a,", 100_000) + "]", "over the limit of 100000 values"},
 		{"-o wide\n", "\ndetails: {" + strings.Repeat("a,", 10_000) + "}", `:16: the key "a" was already given`},
-		{"when: object", "when: " + strings.Repeat("a", 513<<10), "over the limit of 10000 expressions, or 512 KiB"},
+		{"when: object", "when: " + strings.Repeat("a", 385<<10), "over the limit of 10000 expressions, or 384 KiB"},
 		{"-o wide\n", "\n" + strings.Repeat("---\nid: a\n", 500), "over the limit of 500 playbooks"},
 	} {
 		if _, err := load(t, strings.Replace(example, tc.old, tc.new, 1)); err == nil || !strings.Contains(err.Error(), tc.want) {
