@@ -65,7 +65,7 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	if opts.Deep {
 		c.addReadiness(d, playbooks, opts)
 	}
-	d.BlindSpots = run.blindSpots(source)
+	d.BlindSpots = run.withoutOmissions(run.blindSpots(source), d.Unexplained)
 	d.tidy()
 	return d
 }

@@ -59,6 +59,10 @@ func (f *diagnoseFlags) open(cmd *cobra.Command, paths []string) (*subject, erro
 		s.status.clear()
 		return nil, err
 	}
+	if len(paths) > 0 && f.now.or(s.options.Now).IsZero() {
+		s.status.clear()
+		fmt.Fprintln(cmd.ErrOrStderr(), "upgradebot: the capture does not say when it was taken, so ages count up to now; to change that, give --now")
+	}
 	s.options.Deep = true
 	s.options.Now = f.now.or(cmp.Or(s.options.Now, time.Now().Truncate(time.Second)))
 	s.options.Target = cmp.Or(f.target, s.options.Target)
@@ -70,6 +74,7 @@ func (f *diagnoseFlags) openCapture(cmd *cobra.Command, paths []string, s *subje
 	if f.kube != (kubeFlags{}) {
 		return fmt.Errorf("give either files (%s) or --kubeconfig and --context, not both", paths[0])
 	}
+	collectBeforeAGiB()
 	capture, err := dump.Open(cmd.Context(), paths, dump.Options{Stdin: cmd.InOrStdin(), Progress: s.status.read})
 	if err != nil {
 		return err

@@ -53,11 +53,11 @@ func (c *Capture) decodeAlerts() (alertjson.Reply, error) {
 }
 
 func (c *Capture) decodeAlertFile(f unpack.File) (alertjson.Reply, error) {
-	data, err := c.contents(f)
+	data, err := c.json(f)
 	if err != nil {
 		return alertjson.Reply{}, err
 	}
-	return alertjson.Decode(manifest.Text(data))
+	return alertjson.Decode(data)
 }
 
 type savedAlerts struct {

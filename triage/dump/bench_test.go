@@ -29,10 +29,7 @@ import (
 // Its drain is blocked, so the diagnosis has to search the pods of every namespace.
 func BenchmarkMustGather(b *testing.B) {
 	dir := b.TempDir()
-	binary, folder, archive := filepath.Join(dir, "upgradebot"), filepath.Join(dir, "must-gather"), filepath.Join(dir, "must-gather.tar.gz")
-	if out, err := exec.Command("go", "build", "-o", binary, "../../cmd/upgradebot").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
+	binary, folder, archive := buildBinary(b), filepath.Join(dir, "must-gather"), filepath.Join(dir, "must-gather.tar.gz")
 	writeLargeGather(b, folder)
 	pack(b, folder, archive)
 
@@ -46,6 +43,14 @@ func BenchmarkMustGather(b *testing.B) {
 		b.ReportMetric(gunzip.ProcessState.UserTime().Seconds()+gunzip.ProcessState.SystemTime().Seconds(), "gzip-cpu-s")
 		b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/baseline.Seconds(), "x-gzip")
 	})
+}
+
+func buildBinary(b *testing.B) string {
+	binary := filepath.Join(b.TempDir(), "upgradebot")
+	if out, err := exec.Command("go", "build", "-o", binary, "../../cmd/upgradebot").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return binary
 }
 
 func timeTriage(b *testing.B, binary, path string) {

@@ -24,6 +24,9 @@ func (c *Capture) gap(q triage.Query, found shelf) error {
 	switch {
 	case q.Name != "" && len(found.objects) > 0:
 		return nil
+	case loose != nil && loose.nameless != "":
+		c.broken(loose.nameless, errors.New("an item of its list has no name"))
+		return errBrokenFile
 	case found.damaged || loose != nil && loose.damaged:
 		return errBrokenFile
 	case found.wholeList || c.gatheredWhole(q.Resource):
@@ -33,6 +36,8 @@ func (c *Capture) gap(q triage.Query, found shelf) error {
 		return nil
 	case q.Name == "" && c.passesForWhole(q, len(found.objects)):
 		return nil
+	case c.leftOutOfInsights(q.Resource):
+		return errNotInInsights
 	case len(found.objects) > 0 || q.Name == "" && q.Namespace == "" && c.holds(q.Resource):
 		return errPartly
 	}
@@ -81,6 +86,8 @@ func (c *Capture) passesForWhole(q triage.Query, matches int) bool {
 		return false
 	case c.mustGather && q.Resource.Group == "machine.openshift.io" && q.Namespace == "openshift-machine-api":
 		return matches > 0 // the machine-api operator lists them all as related
+	case loose != nil && loose.insights && q.Resource.Kind == "Machine":
+		return true
 	case loose != nil && loose.insights && q.Resource == triage.Budgets.Resource:
 		return len(loose.objects) < insightsBudgets
 	}

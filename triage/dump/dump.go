@@ -24,22 +24,23 @@ import (
 
 // Limits bound what an input can cost. A zero field means the default.
 type Limits struct {
-	Files    int   // in all folders and archives: 1,000,000
+	Files    int   // in all folders and archives: 500,000
 	Unpacked int64 // bytes that come out of archives: 64 GiB
 	Temp     int64 // bytes in the temporary file: 8 GiB
 	File     int64 // bytes in one YAML or JSON file: 512 MiB
-	Loose    int64 // bytes in all loose files, which are held in memory: 1 GiB
+	Loose    int64 // bytes in all loose files, which are held in memory: 512 MiB
 }
 
 func (l Limits) orDefault() Limits {
 	return Limits{
-		Files: cmp.Or(l.Files, 1_000_000), Unpacked: cmp.Or(l.Unpacked, 64<<30), Temp: cmp.Or(l.Temp, 8<<30),
-		File: cmp.Or(l.File, 512<<20), Loose: cmp.Or(l.Loose, 1<<30),
+		Files: cmp.Or(l.Files, 500_000), Unpacked: cmp.Or(l.Unpacked, 64<<30), Temp: cmp.Or(l.Temp, 8<<30),
+		File: cmp.Or(l.File, 512<<20), Loose: cmp.Or(l.Loose, 512<<20),
 	}
 }
 
 const (
 	logTail        = 256 << 10 // bytes read from the end of a log
+	mostProblems   = 1000      // broken files that are named
 	deepestArchive = 3         // archives within archives
 )
 
@@ -56,11 +57,14 @@ type Options struct {
 type Capture struct {
 	limits   Limits
 	unpacker *unpack.Unpacker
+	memory   manifest.Memory
 	decoders chan struct{} // bounds the memory that parallel reads take
 
 	gathered   map[resourceKey][]gatheredFile // decoded when asked for
 	loose      map[string]*looseKind          // by kind, in lower case
 	looseBytes int64
+	looseCount int
+	insights   insightsArchive
 	logs       map[logKey]unpack.File
 	journals   map[journalKey][]unpack.File
 	stamps     []unpack.File
@@ -83,10 +87,10 @@ func Open(ctx context.Context, paths []string, opts Options) (*Capture, error) {
 	c := &Capture{
 		limits: limits,
 		unpacker: &unpack.Unpacker{
-			Limits: unpack.Limits{Files: limits.Files, Unpacked: limits.Unpacked, Kept: limits.Temp, Tail: logTail},
+			Limits: unpack.Limits{Files: limits.Files, Unpacked: limits.Unpacked, Kept: limits.Temp, File: limits.File, Tail: logTail},
 			Choose: func(name string) unpack.Keep { return locate(name).keep() },
 			Wanted: func(head []byte) bool {
-				return manifest.LooksLikeObjects(head) || unpack.IsPacked(head) || looksLikeAlerts(head)
+				return manifest.LooksLikeObjects(head) || unpack.IsPacked(head) || looksLikeAlerts(head) || manifest.LooksLikeTable(head)
 			},
 			Progress: opts.Progress,
 		},
@@ -125,6 +129,9 @@ func (c *Capture) open(ctx context.Context, paths []string, stdin io.Reader) err
 	if len(c.gathered) == 0 && len(c.loose) == 0 && c.recording == nil {
 		return c.nothingFound(paths)
 	}
+	if err := c.finishInsights(); err != nil {
+		return err
+	}
 	return c.settle(ctx)
 }
 
@@ -147,6 +154,8 @@ func (c *Capture) nothingFound(paths []string) error {
 }
 
 var errNoObjects = errors.New(`no Kubernetes objects found: give a must-gather, an Insights archive or the output of "oc get -o yaml"`)
+
+var errTable = errors.New(`no Kubernetes objects found, only what oc prints for people: save it again with "oc get -o yaml"`)
 
 // Options returns what the capture says of itself: the cluster's name and the time it was taken.
 // A recording also has the other options of the diagnosis that it saved. Now is zero if nothing tells the time.
@@ -172,7 +181,7 @@ func (c *Capture) broken(name string, why error) {
 func (c *Capture) note(spot triage.BlindSpot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.Contains(c.problems, spot) {
+	if len(c.problems) < mostProblems && !slices.Contains(c.problems, spot) {
 		c.problems = append(c.problems, spot)
 	}
 }

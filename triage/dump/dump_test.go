@@ -49,6 +49,7 @@ func TestEveryPackagingOfAMustGatherReadsTheSame(t *testing.T) {
 			return open(t, saved(t, "a.bin", gzipped(t, gather.under("./").tar(t))))
 		},
 		"zip":             func(t *testing.T) *dump.Capture { return open(t, saved(t, "a.zip", deep.zip(t))) },
+		"tar.xz":          func(t *testing.T) *dump.Capture { return open(t, saved(t, "a.tar.xz", xzipped(t, deep.tar(t)))) },
 		"zip of Windows":  func(t *testing.T) *dump.Capture { return open(t, saved(t, "a.zip", windows.zip(t))) },
 		"tar.gz on stdin": func(t *testing.T) *dump.Capture { return piped(t, gzipped(t, deep.tar(t))) },
 		"zip on stdin":    func(t *testing.T) *dump.Capture { return piped(t, deep.zip(t)) },
@@ -98,6 +99,50 @@ func TestLooseFilesProveNothingAbsent(t *testing.T) {
 	}
 }
 
+func TestWhatOCPrintsForPeopleIsNamed(t *testing.T) {
+	capture := files{
+		"nodes.yaml":   object(nodes, "a", ""),
+		"co.txt":       "$ oc get co\r\nNAME   VERSION   AVAILABLE\r\ndns    4.16.3    True\r\n",
+		"pods":         "NAMESPACE   NAME   READY\nshop        db-0   0/1\n",
+		"describe.log": "Name:         worker\nNamespace:    \nLabels:       <none>\n",
+		"notes.txt":    "NAME the cause first.\n",
+	}
+	for _, c := range []*dump.Capture{open(t, capture.folder(t)), piped(t, gzipped(t, capture.tar(t)))} {
+		var named []string
+		for _, spot := range c.BlindSpots() {
+			if named = append(named, filepath.Base(spot.What)); !strings.Contains(spot.Why, "oc get -o yaml") {
+				t.Errorf("got %v", spot)
+			}
+		}
+		if got := strings.Join(named, " "); got != "co.txt describe.log pods" {
+			t.Errorf("named: %s", got)
+		}
+	}
+}
+
+func TestAnItemWithNoNameMattersOnlyIfItsKindIsRead(t *testing.T) {
+	c := open(t, files{
+		"nodes.yaml":     object(nodes, "a", ""),
+		"discovery.yaml": strings.Replace(list("APIGroupDiscoveryList", "metadata: {}\nversions: []\n"), "v1", "apidiscovery.k8s.io/v2", 1),
+		"pods.yaml":      list("PodList", "metadata: {namespace: shop}\n"),
+	}.folder(t))
+	if spots := c.BlindSpots(); len(spots) > 0 {
+		t.Errorf("broken files: %v", spots)
+	}
+	answers{{Resource: pods, Namespace: "shop"}: "(a file is broken)"}.check(t, c)
+	if spots := c.BlindSpots(); len(spots) != 1 || filepath.Base(spots[0].What) != "pods.yaml" {
+		t.Errorf("broken files: %v", spots)
+	}
+}
+
+func TestAnOlderMustGatherListsWebhooksInAFolderOfTheirOwn(t *testing.T) {
+	mutating, validating := triage.MutatingWebhooks.Resource, triage.ValidatingWebhooks.Resource
+	answers{{Resource: mutating}: "", {Resource: validating}: "policy"}.check(t, open(t, mustGather().with(files{
+		"web_hooks/mutatingwebhookconfigurations.yaml":   list("List"),
+		"web_hooks/validatingwebhookconfigurations.yaml": list("List", object(validating, "policy", "")),
+	}).folder(t)))
+}
+
 func TestAHostedClusterHasNoPools(t *testing.T) {
 	c := piped(t, object(triage.Infrastructures.Resource, "cluster", "status:\n  controlPlaneTopology: External\n  apiServerURL: https://api.prod-east.example.com:6443\n"))
 	answers{{Resource: pools}: "(does not exist)"}.check(t, c)
@@ -130,9 +175,9 @@ func TestInsightsIsReadByPath(t *testing.T) {
 		{Resource: nodes}:                                  "a.example.com",
 		{Resource: requests}:                               "csr-1",
 		{Resource: budgets, Namespace: "shop"}:             "db",
-		{Resource: pods, Namespace: "shop"}:                "db-0 (only partly in the capture)",
-		{Resource: configs, Name: "rendered-x-0"}:          "(not in the capture)",
-		{Resource: triage.Etcds.Resource, Name: "cluster"}: "(not in the capture)",
+		{Resource: pods, Namespace: "shop"}:                "db-0 (not in an Insights archive)",
+		{Resource: configs, Name: "rendered-x-0"}:          "(not in an Insights archive)",
+		{Resource: triage.Etcds.Resource, Name: "cluster"}: "(not in an Insights archive)",
 	}.check(t, c)
 	if got, err := c.Logs(t.Context(), triage.LogQuery{Namespace: "shop", Pod: "db-0", Container: "db", Lines: 5}); got != "full\n" {
 		t.Errorf("log: got %q, %v", got, err)
@@ -210,7 +255,7 @@ func TestUnusableInputIsRefusedWithItsCause(t *testing.T) {
 	}{
 		"no such file or folder":      {path: filepath.Join(t.TempDir(), "missing")},
 		"no Kubernetes objects found": {path: saved(t, "co.txt", "NAME   VERSION   AVAILABLE\ndns    4.16.3    True\n")},
-		"unpack it":                   {path: saved(t, "a.tar.xz", "\xfd7zXZ\x00")},
+		"unpack it":                   {path: saved(t, "a.7z", "7z\xbc\xaf")},
 		"from different clusters":     {path: files{"a.yaml": cluster("one"), "b.yaml": cluster("two")}.folder(t)},
 		"use a newer upgradebot":      {path: saved(t, "a.json", `{"apiVersion":"upgradebot/v2","kind":"UpgradebotCapture"}`)},
 		"over the limit of 3 files":   {gather, dump.Limits{Files: 3}},

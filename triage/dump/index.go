@@ -34,6 +34,7 @@ type looseKind struct {
 	listed   map[string]bool
 	insights bool
 	damaged  bool
+	nameless string // a file that lists one with no name, which matters only if the kind is read
 }
 
 // add indexes the files of one folder or archive. listErr says why the list may be short.
@@ -44,6 +45,12 @@ func (c *Capture) add(ctx context.Context, container string, files []unpack.File
 	if listErr != nil {
 		c.broken(container, listErr)
 		c.cutShort = c.cutShort || len(files) > 0
+	}
+	for _, f := range files {
+		const entry = 300
+		if err := c.memory.Take(int64(entry + len(f.Name))); err != nil {
+			return fmt.Errorf("%s: %w", container, err)
+		}
 	}
 	strays, roots := c.addByPath(files)
 	for _, f := range strays {
@@ -77,6 +84,8 @@ func (c *Capture) addByPath(files []unpack.File) (strays []unpack.File, roots ma
 			c.stamps = append(c.stamps, f)
 		case gatheredAlerts:
 			c.alertFiles = append(c.alertFiles, f)
+		case insightsReport:
+			c.insights.reports = append(c.insights.reports, f)
 		case gatherVersion:
 			head, _ := f.Bytes(unpack.HeadSize)
 			c.mustGather = c.mustGather || bytes.HasPrefix(head, []byte("openshift/must-gather"))
@@ -116,18 +125,30 @@ func (c *Capture) addStray(ctx context.Context, f unpack.File, named bool, depth
 	case looksLikeAlerts(head):
 		c.alertFiles = append(c.alertFiles, f)
 	case named && depth == 0 || manifest.LooksLikeObjects(head):
-		return c.addLoose(f, named && depth == 0)
+		return c.addLoose(f, named && depth == 0, manifest.LooksLikeTable(head))
+	case manifest.LooksLikeTable(head):
+		c.broken(f.Name, errTable)
 	case hasSuffix(f.Name, ".yaml", ".yml"):
 		c.broken(f.Name, errNoObjects)
 	}
 	return ctx.Err()
 }
 
-func (c *Capture) addLoose(f unpack.File, named bool) error {
-	if c.looseBytes += min(f.Size, c.limits.File); c.looseBytes > c.limits.Loose {
+func (c *Capture) addLoose(f unpack.File, named, hasTable bool) error {
+	if f.Size > c.limits.File {
+		c.broken(f.Name, c.tooLarge())
+		return nil
+	}
+	if c.looseBytes += f.Size; c.looseBytes > c.limits.Loose {
 		return fmt.Errorf("%s: %w of %d MiB in loose files", f.Name, unpack.ErrLimit, c.limits.Loose>>20)
 	}
 	contents, err := c.parse(f)
+	if c.looseCount += len(contents.Objects); c.looseCount > manifest.MostObjects {
+		err = manifest.ErrTooMany
+	}
+	if errors.Is(err, unpack.ErrLimit) {
+		return fmt.Errorf("%s: %w", f.Name, err)
+	}
 	resource, insights := insightsResource(f.Name)
 	found := len(contents.EmptyLists)
 	for _, item := range contents.EmptyLists {
@@ -143,8 +164,14 @@ func (c *Capture) addLoose(f unpack.File, named bool) error {
 		if object.Kind == recordingKind {
 			return c.addRecording(f.Name, object)
 		}
-		if object.Listed && object.APIVersion != "" && (object.Kind == "" || object.Name == "") {
-			err = cmp.Or(err, errors.New("an item of its list has no kind or no name"))
+		switch {
+		case isInsightsEvent(f.Name, object):
+			c.insights.events = append(c.insights.events, candidate{object, f.Name})
+		case !object.Listed || object.APIVersion == "":
+		case object.Kind == "":
+			err = cmp.Or(err, errors.New("an item of its list has no kind"))
+		case object.Name == "":
+			c.looseKind(object.Kind).nameless = f.Name
 		}
 		if object.Kind == "" || object.Name == "" || object.Kind == "Secret" {
 			continue
@@ -165,6 +192,8 @@ func (c *Capture) addLoose(f unpack.File, named bool) error {
 		c.broken(f.Name, err)
 	case err != nil && (named || found > 0 || !hasSuffix(f.Name, ".md", ".html", ".log", ".sh")):
 		c.broken(f.Name, err)
+	case hasTable && found == 0:
+		c.broken(f.Name, errTable)
 	case named && found == 0:
 		c.broken(f.Name, errNoObjects)
 	}
@@ -188,19 +217,41 @@ func (c *Capture) looseOf(r triage.Resource) *looseKind {
 	return kind
 }
 
+// parse takes memory for the file and what is found in it, which the Size of the contents counts.
 func (c *Capture) parse(f unpack.File) (manifest.Contents, error) {
 	data, err := c.contents(f)
 	if err != nil {
 		return manifest.Contents{}, err
 	}
-	return manifest.Parse(data)
+	contents, err := manifest.Parse(data, &c.memory)
+	contents.Size += f.Size
+	return contents, err
 }
 
 func (c *Capture) contents(f unpack.File) ([]byte, error) {
 	if f.Size > c.limits.File {
-		return nil, fmt.Errorf("it is %w of %d MiB for one file", unpack.ErrLimit, c.limits.File>>20)
+		return nil, c.tooLarge()
 	}
-	return f.Bytes(c.limits.File)
+	if err := c.memory.Take(f.Size); err != nil {
+		return nil, err
+	}
+	return f.Bytes(f.Size)
+}
+
+// json reads a file that holds no objects, if there is room to decode it.
+func (c *Capture) json(f unpack.File) ([]byte, error) {
+	data, err := c.contents(f)
+	if err == nil {
+		data, err = manifest.Clean(data, &c.memory)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return respellTimes(data), c.memory.Fits(manifest.DecodedSize(data))
+}
+
+func (c *Capture) tooLarge() error {
+	return fmt.Errorf("it is %w of %d MiB for one file", unpack.ErrLimit, c.limits.File>>20)
 }
 
 func keyOf(r triage.Resource) resourceKey { return resourceKey{r.Group, r.Plural} }

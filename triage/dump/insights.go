@@ -2,6 +2,9 @@ package dump
 
 import (
 	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	certificatesv1 "k8s.io/api/certificates/v1"
@@ -9,6 +12,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/dump/internal/manifest"
+	"github.com/upgradebot/upgradebot/triage/dump/internal/unpack"
 )
 
 // insightsFolders maps the first name under an Insights archive's config/ to what it holds, and how deep.
@@ -28,11 +32,80 @@ var insightsFolders = map[string]struct {
 	"mutatingwebhookconfigurations":   {triage.MutatingWebhooks.Resource, 2},
 	"validatingwebhookconfigurations": {triage.ValidatingWebhooks.Resource, 2},
 	"pdbs":                            {triage.Budgets.Resource, 3},
+	"machines":                        {triage.Resource{Kind: "Machine"}, 3},
 	"pod":                             {triage.Pods.Resource, 3},
 }
 
 // insightsBudgets is where some builds stop gathering budgets.
 const insightsBudgets = 100
+
+// An insightsArchive holds what can be read only once the rest of the archive has been.
+type insightsArchive struct {
+	found   bool
+	events  []candidate
+	reports []unpack.File
+}
+
+// errNotInInsights also starts the reason of the one blind spot that says what the format holds.
+var errNotInInsights = errors.New("not in an Insights archive")
+
+// insightsLists are the lists that an archive has in full, by the name of what gathers each.
+var insightsLists = map[string]triage.Resource{
+	"clusterconfig/version":                           triage.ClusterVersions.Resource,
+	"clusterconfig/operators":                         triage.Operators.Resource,
+	"clusterconfig/machine_config_pools":              triage.Pools.Resource,
+	"clusterconfig/nodes":                             triage.Nodes.Resource,
+	"clusterconfig/pdbs":                              triage.Budgets.Resource,
+	"clusterconfig/certificate_signing_requests":      triage.SigningRequests.Resource,
+	"clusterconfig/mutating_webhook_configurations":   triage.MutatingWebhooks.Resource,
+	"clusterconfig/validating_webhook_configurations": triage.ValidatingWebhooks.Resource,
+}
+
+func (c *Capture) finishInsights() error {
+	versions := c.looseOf(triage.ClusterVersions.Resource)
+	if c.insights.found = versions != nil && versions.insights && len(c.gathered) == 0; !c.insights.found {
+		return nil
+	}
+	c.note(triage.BlindSpot{
+		What: "the rest of the cluster",
+		Why: errNotInInsights.Error() + ", which covers the version, operators, pools, nodes, Machines, budgets, webhooks, signing requests, " +
+			"alerts, and the pods and events of failing operators",
+	})
+	for _, f := range c.insights.reports {
+		if err := c.readInsightsReport(f); err != nil {
+			c.broken(f.Name, err)
+		}
+	}
+	return c.addInsightsEvents()
+}
+
+// readInsightsReport tells an empty list, which leaves no file, from one that could not be gathered.
+func (c *Capture) readInsightsReport(f unpack.File) error {
+	var report struct {
+		Gatherers []struct {
+			Name    string
+			Records int `json:"records_count"`
+			Errors  []string
+			Panic   *json.RawMessage
+		} `json:"status_reports"`
+	}
+	data, err := c.json(f)
+	if err == nil {
+		err = json.Unmarshal(data, &report)
+	}
+	for _, g := range report.Gatherers {
+		if r, ok := insightsLists[g.Name]; ok && err == nil && g.Records == 0 && len(g.Errors) == 0 && g.Panic == nil {
+			kind := c.looseKind(r.Kind)
+			kind.insights, kind.listed[""] = true, true
+		}
+	}
+	return err
+}
+
+// leftOutOfInsights reports a kind of which an archive has only a few objects, or none.
+func (c *Capture) leftOutOfInsights(r triage.Resource) bool {
+	return c.insights.found && !c.cutShort && !slices.Contains(slices.Collect(maps.Values(insightsLists)), r)
+}
 
 func insightsResource(name string) (triage.Resource, bool) {
 	name = "/" + strings.TrimSuffix(name, ".json")
@@ -92,7 +165,7 @@ func insightsSigningRequest(object manifest.Object) manifest.Object {
 		},
 		Status: certificatesv1.CertificateSigningRequestStatus{Conditions: saved.Status.Conditions},
 	})
-	if contents, _ := manifest.Parse(data); err == nil && len(contents.Objects) == 1 {
+	if contents, _ := manifest.Parse(data, new(manifest.Memory)); err == nil && len(contents.Objects) == 1 {
 		return contents.Objects[0]
 	}
 	return object

@@ -3,7 +3,6 @@ package dump
 import (
 	"compress/gzip"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -79,7 +78,7 @@ func (c *Capture) gunzipTail(f unpack.File) (string, error) {
 	var end tailWriter
 	size, err := io.Copy(&end, io.LimitReader(r, c.limits.File+1))
 	if size > c.limits.File {
-		return "", fmt.Errorf("it is %w of %d MiB for one file", unpack.ErrLimit, c.limits.File>>20)
+		return "", c.tooLarge()
 	}
 	text := string(end)
 	if size > logTail {

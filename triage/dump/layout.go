@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/dump/internal/unpack"
 )
 
@@ -19,6 +20,7 @@ const (
 	timestamp
 	gatherVersion
 	gatheredAlerts
+	insightsReport
 )
 
 type resourceKey struct{ group, plural string }
@@ -83,6 +85,11 @@ func locate(name string) place {
 	switch {
 	case hasSuffix("/"+name, "/monitoring/prometheus/rules.json", "/monitoring/alerts.json"):
 		return place{role: gatheredAlerts}
+	case hasSuffix("/"+name, "/web_hooks/mutatingwebhookconfigurations.yaml", "/web_hooks/validatingwebhookconfigurations.yaml"):
+		// Older must-gathers list them here. An empty list does not say what it is of.
+		return place{role: objects, root: path.Dir(name), resource: resourceKey{triage.MutatingWebhooks.Group, strings.TrimSuffix(base, ".yaml")}}
+	case hasSuffix("/"+name, "/insights-operator/gathers.json"):
+		return place{role: insightsReport}
 	case base == "timestamp":
 		return place{role: timestamp}
 	case base == "version" && path.Base(path.Dir(name)) != "config":

@@ -24,6 +24,8 @@ type shelf struct {
 	objects   []json.RawMessage
 	wholeList bool // a list file was read to its end
 	damaged   bool
+	noRoom    error
+	held      int64 // memory that is free again once the shelf is read
 }
 
 // Read implements [triage.Source].
@@ -39,9 +41,19 @@ func (c *Capture) Read(ctx context.Context, q triage.Query) ([]json.RawMessage, 
 		return nil, err
 	}
 	shelves := c.shelves(q)
+	if q.Name == "" && q.Labels == "" && q.Fields == "" && !q.Summary {
+		if err := c.memory.Fits(decodedYAML * yamlSize(shelves)); err != nil {
+			return nil, err
+		}
+	}
 	var wg sync.WaitGroup
 	for _, s := range shelves {
-		wg.Go(func() { c.search(ctx, s, q, selector) })
+		c.decoders <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-c.decoders }()
+			c.search(ctx, s, q, selector)
+			c.memory.Free(s.held)
+		})
 	}
 	wg.Wait()
 	if err := ctx.Err(); err != nil {
@@ -50,11 +62,30 @@ func (c *Capture) Read(ctx context.Context, q triage.Query) ([]json.RawMessage, 
 	var all shelf
 	for _, namespace := range slices.Sorted(maps.Keys(shelves)) {
 		s := shelves[namespace]
+		if s.noRoom != nil {
+			return nil, s.noRoom
+		}
 		all.objects = append(all.objects, s.objects...)
 		all.damaged = all.damaged || s.damaged
 		all.wholeList = all.wholeList || s.wholeList && namespace == q.Namespace
 	}
 	return all.objects, c.gap(q, all)
+}
+
+// decodedYAML is about how many times its size real YAML takes once decoded. By it, a list that cannot fit is refused
+// before the minute that decoding would take.
+const decodedYAML = 5
+
+func yamlSize(shelves map[string]*shelf) (size int64) {
+	for _, s := range shelves {
+		for _, f := range s.files {
+			size += f.Size
+		}
+		for _, object := range s.loose {
+			size += object.YAMLSize()
+		}
+	}
+	return size
 }
 
 func (c *Capture) holds(r triage.Resource) bool {
@@ -89,8 +120,6 @@ func asksFor(q triage.Query, namespace, name string) bool {
 }
 
 func (c *Capture) search(ctx context.Context, s *shelf, q triage.Query, selector selector) {
-	c.decoders <- struct{}{}
-	defer func() { <-c.decoders }()
 	copies := s.loose
 	for _, f := range s.files {
 		if ctx.Err() != nil {
@@ -118,14 +147,26 @@ func (c *Capture) search(ctx context.Context, s *shelf, q triage.Query, selector
 			s.damaged = true
 			continue
 		}
+		size := manifest.DecodedSize(data)
+		if !object.IsJSON() {
+			size += int64(len(data))
+		}
+		if s.noRoom = c.memory.Take(size); s.noRoom != nil {
+			return
+		}
 		if last = object.Name; selector.matches(data) {
 			s.objects = append(s.objects, respellTimes(data))
+		} else {
+			c.memory.Free(size)
 		}
 	}
 }
 
 func (c *Capture) unshelve(s *shelf, f gatheredFile, q triage.Query) (copies []candidate) {
 	contents, err := c.parse(f.File)
+	if !slices.ContainsFunc(contents.Objects, manifest.Object.IsJSON) { // JSON is handed out as it lies in the file
+		s.held += contents.Size
+	}
 	for _, object := range contents.Objects {
 		if object.Name == "" {
 			err = cmp.Or(err, errors.New("it holds an object with no name"))

@@ -104,7 +104,10 @@ func (c *Capture) addRecording(file string, object manifest.Object) error {
 	if object.APIVersion != recordingVersion {
 		return fmt.Errorf("%s has format %q, and this version reads %q: use a newer upgradebot", file, object.APIVersion, recordingVersion)
 	}
-	data, err := object.JSON()
+	data, err := object.WholeJSON()
+	if err == nil {
+		err = c.memory.Take(int64(len(data)) + manifest.DecodedSize(data))
+	}
 	if err == nil {
 		err = c.Unmarshal(respellTimes(data), &c.recording)
 	}

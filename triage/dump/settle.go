@@ -72,6 +72,7 @@ func every[T any](ctx context.Context, c *Capture, r triage.Resource) []T {
 	raws, _ := c.Read(ctx, triage.Query{Resource: r})
 	objects := make([]T, len(raws))
 	for i, raw := range raws {
+		c.memory.Free(manifest.DecodedSize(raw)) // not kept for long
 		if wrong, ok := errors.AsType[*time.ParseError](c.Unmarshal(raw, &objects[i])); ok {
 			c.note(triage.BlindSpot{What: "the times of " + r.Plural, Why: unreadableTime(wrong.Value).Error()})
 		}

@@ -2,18 +2,18 @@ package manifest
 
 import (
 	"bytes"
-	"encoding/json"
 	"iter"
 	"regexp"
 )
 
 // A document is one JSON value, one YAML document or one item of a YAML List.
 type document struct {
-	text   []byte
-	line   int // of its start in the file
-	indent int
-	isJSON bool
-	isItem bool
+	text    []byte
+	line    int // of its start in the file
+	indent  int
+	isJSON  bool
+	isItem  bool
+	notJSON error // why a text that starts like JSON is none
 }
 
 // documents passes over what surrounds the documents in a text: prompts, warnings, tables, Markdown fences.
@@ -50,13 +50,12 @@ func documentAt(text []byte, first line) (document, bool) {
 	doc := document{line: first.number, indent: first.indent}
 	switch {
 	case startsJSON.Match(first.text) && !fence.Match(first.text):
-		var value json.RawMessage
 		rest := text[first.indent:]
-		if json.NewDecoder(bytes.NewReader(rest)).Decode(&value) == nil {
+		if value, err := firstValue(rest); err == nil {
 			doc.text, doc.isJSON = rest[:len(value)], true
 		} else {
 			// YAML takes what is nearly JSON, and gives the line of what is not.
-			doc.text = text[:endOfBrokenJSON(text)]
+			doc.text, doc.notJSON = text[:endOfBrokenJSON(text)], err
 		}
 	case first.startsYAML():
 		doc.text = text[:endOfYAML(text, first)]
@@ -90,7 +89,9 @@ func endOfYAML(text []byte, first line) int {
 			if seen[key] || foreign >= 0 && key == "apiVersion" {
 				return orElse(foreign, l.start)
 			}
-			seen[key], foreign = true, -1
+			if seen[key], foreign = true, -1; len(seen) > mostValues {
+				return len(text) // too large to be decoded, wherever it ends
+			}
 		case l.endsDocument() || l.text[0] == '{':
 			return orElse(foreign, l.start)
 		default:

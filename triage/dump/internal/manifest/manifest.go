@@ -5,6 +5,7 @@ package manifest
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +13,11 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
 	"sigs.k8s.io/yaml"
+
+	"github.com/upgradebot/upgradebot/internal/yamlsize"
+	"github.com/upgradebot/upgradebot/triage/dump/internal/unpack"
 )
 
 // Type is an object's apiVersion and kind. Either may be missing.
@@ -51,27 +56,99 @@ type Contents struct {
 	Objects []Object
 	// EmptyLists holds the type of item of each List that has none, or the zero Type if the List does not say.
 	EmptyLists []Type
+	// Size is the memory that was taken for all this, beside the file's own bytes.
+	Size int64
+
+	memory *Memory
 }
 
-// Parse finds the objects in a file. With an error, it still returns those that it found.
-func Parse(data []byte) (Contents, error) {
-	var c Contents
-	var first error
-	for doc := range documents(Text(data)) {
-		if doc.isJSON {
-			first = cmp.Or(first, c.addJSON(doc.text, doc.line))
-		} else {
-			first = cmp.Or(first, c.addYAML(doc))
+// Parse finds the objects in a file. With an error other than a limit, it still returns those that it found.
+func Parse(data []byte, memory *Memory) (Contents, error) {
+	c := Contents{memory: memory}
+	err := c.parse(data)
+	if errors.Is(err, unpack.ErrLimit) {
+		memory.Free(c.Size)
+		return Contents{}, err
+	}
+	return c, err
+}
+
+func (c *Contents) parse(data []byte) (first error) {
+	text, err := Clean(data, c.memory)
+	if err = cmp.Or(err, c.take(max(0, cap(text)-cap(data)))); err != nil {
+		return err
+	}
+	// Counting is far quicker than decoding, so too many are refused first.
+	if len(text) > mostFileValues && yamlsize.Marks(text) > mostFileValues {
+		return errTooDense
+	}
+	var docs []document
+	for doc := range documents(text) {
+		if docs = append(docs, doc); len(docs) > MostObjects {
+			return ErrTooMany
 		}
 	}
-	return c, first
+	for _, doc := range docs {
+		var err error
+		if doc.isJSON {
+			err = c.addJSON(doc.text, doc.line, Type{}, 0)
+		} else {
+			err = c.addYAML(doc)
+		}
+		if errors.Is(err, unpack.ErrLimit) {
+			return err
+		}
+		first = cmp.Or(first, err)
+	}
+	return first
+}
+
+func (c *Contents) add(o Object) error {
+	c.Objects = append(c.Objects, o)
+	return c.count(len(o.APIVersion) + len(o.Kind) + len(o.Namespace) + len(o.Name) + len(o.ResourceVersion))
+}
+
+// count notes one more entry, with names of this size.
+func (c *Contents) count(names int) error {
+	if len(c.Objects)+len(c.EmptyLists) > MostObjects {
+		return ErrTooMany
+	}
+	const entry = 400 // with its copy in an index
+	return c.take(entry + names)
+}
+
+func (c *Contents) take(size int) error {
+	err := c.memory.Take(int64(size))
+	if err == nil {
+		c.Size += int64(size)
+	}
+	return err
+}
+
+// IsJSON reports an object that needs no conversion.
+func (o Object) IsJSON() bool { return o.isJSON }
+
+// YAMLSize returns the length of an object that is YAML, which is slow to decode.
+func (o Object) YAMLSize() int64 {
+	if o.isJSON {
+		return 0
+	}
+	return int64(len(o.text))
 }
 
 // Mentions reports whether the object's text holds a word, which is far cheaper than decoding it.
 func (o Object) Mentions(word string) bool { return bytes.Contains(o.text, []byte(word)) }
 
-// JSON decodes the object.
+// JSON decodes the object, if it is no larger than one can be.
 func (o Object) JSON() (json.RawMessage, error) {
+	if _, err := checkSize(o.text); err != nil {
+		return nil, err
+	}
+	return o.WholeJSON()
+}
+
+// WholeJSON is JSON for a document that holds many objects.
+func (o Object) WholeJSON() (json.RawMessage, error) {
 	if o.isJSON {
 		return o.text, nil
 	}
@@ -104,13 +181,28 @@ func (o Object) MetadataJSON() (json.RawMessage, error) {
 	return json.Marshal(kept)
 }
 
+// decoding lets small objects be decoded side by side, and the largest one at a time.
+var decoding = semaphore.NewWeighted(mostValues)
+
 var yamlError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
 // yamlToJSON decodes text that starts at a line of its file, and counts an error's line from the top of the file.
 func yamlToJSON(text []byte, line int) ([]byte, error) {
-	data, err := yaml.YAMLToJSON(text)
+	weight, err := checkSize(text)
+	if err != nil {
+		return nil, fmt.Errorf("line %d: %w", line, err)
+	}
+	_ = decoding.Acquire(context.Background(), weight) // fails only with its context
+	defer decoding.Release(weight)
+	var data []byte
+	if err = checkAliases(text); err == nil {
+		data, err = yaml.YAMLToJSON(text)
+	}
 	if err == nil {
 		return data, nil
+	}
+	if errors.Is(err, unpack.ErrLimit) {
+		return nil, fmt.Errorf("line %d: %w", line, err)
 	}
 	cause := err.Error()
 	if match := yamlError.FindStringSubmatch(cause); match != nil {
@@ -120,49 +212,10 @@ func yamlToJSON(text []byte, line int) ([]byte, error) {
 	return nil, fmt.Errorf("line %d: %s", line, cause)
 }
 
-// envelope is the part of an object or a List that says what it is.
-type envelope struct {
-	Type
-	Metadata Identity          `json:"metadata"`
-	Items    []json.RawMessage `json:"items"`
-}
-
 // itemType returns what a List says of its items, which an API server's own lists leave without a kind.
 func (t Type) itemType() Type {
 	if kind, ok := strings.CutSuffix(t.Kind, "List"); ok && kind != "" {
 		return Type{t.APIVersion, kind}
 	}
 	return Type{}
-}
-
-// deepestList bounds Lists within Lists, each level of which is decoded again.
-const deepestList = 4
-
-func (c *Contents) addJSON(data []byte, line int) error { return c.addValue(data, line, Type{}, 0) }
-
-func (c *Contents) addValue(data []byte, line int, given Type, depth int) error {
-	var e envelope
-	var target any = &e
-	if bytes.HasPrefix(data, []byte("[")) {
-		target = &e.Items
-	}
-	// A field of another type means that this is some other JSON, or is left for whoever reads the object.
-	if err := json.Unmarshal(data, target); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
-		return fmt.Errorf("line %d: %w", line, err)
-	}
-	switch {
-	case len(e.Items) == 0 && strings.HasSuffix(e.Kind, "List"):
-		c.EmptyLists = append(c.EmptyLists, e.itemType())
-	case len(e.Items) == 0 || e.Metadata.Name != "":
-		c.Objects = append(c.Objects, Object{Type: cmp.Or(e.Type, given), Identity: e.Metadata, Listed: depth > 0, text: data, line: line, isJSON: true})
-	case depth == deepestList:
-		return fmt.Errorf("line %d: lists are nested more than %d deep", line, deepestList)
-	default:
-		for _, item := range e.Items {
-			if err := c.addValue(item, line, e.itemType(), depth+1); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

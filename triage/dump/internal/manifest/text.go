@@ -2,7 +2,10 @@ package manifest
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/upgradebot/upgradebot/internal/text"
 )
@@ -34,4 +37,34 @@ func Text(data []byte) []byte {
 		data = tabIndent.ReplaceAllFunc(data, func(tabs []byte) []byte { return bytes.Repeat([]byte("  "), len(tabs)) })
 	}
 	return data
+}
+
+// Clean is Text for a whole file, which is refused if its copies would not fit.
+func Clean(data []byte, memory *Memory) ([]byte, error) {
+	if err := memory.Fits(roomToClean(data)); err != nil {
+		return nil, fmt.Errorf("%w, or save it as UTF-8 with Unix line ends", err)
+	}
+	return Text(data), nil
+}
+
+func roomToClean(data []byte) int64 {
+	has := func(part string) bool { return bytes.Contains(data, []byte(part)) }
+	if utf8.Valid(data) && !slices.ContainsFunc([]string{"\x00", "\r", "\x1b", "\ufeff", "\n\u00a0", "\n\t"}, has) {
+		return 0
+	}
+	room := 2 * int64(len(data))
+	for _, c := range data {
+		if c >= utf8.RuneSelf || c == '\t' { // these can grow
+			room += 8
+		}
+	}
+	return room
+}
+
+var table = regexp.MustCompile(`(?m)^((NAMESPACE|NAME|LAST SEEN)(  +|\t)[A-Z]{3}|Name: +\S+\n(Namespace|Roles|Labels): )`)
+
+// LooksLikeTable reports the output of "oc get" without -o, or of "oc describe".
+func LooksLikeTable(head []byte) bool {
+	head = Text(head)
+	return bytes.IndexByte(head, 0) < 0 && table.Match(head)
 }

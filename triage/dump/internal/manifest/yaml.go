@@ -3,23 +3,30 @@ package manifest
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
+
+	"github.com/upgradebot/upgradebot/triage/dump/internal/unpack"
 )
 
 // addYAML cuts a document into objects by its indentation. What is not laid out as oc lays it out is decoded whole.
 func (c *Contents) addYAML(doc document) error {
 	head, items, ok := skim(doc)
-	if !ok {
+	switch {
+	case len(items) > MostObjects:
+		return ErrTooMany
+	case !ok:
 		data, err := yamlToJSON(doc.text, doc.line)
-		if err != nil {
+		if doc.notJSON != nil && errors.Is(err, errTooLarge) {
+			return fmt.Errorf("line %d: the JSON that starts here is broken: %w", doc.line, doc.notJSON)
+		}
+		if err = cmp.Or(err, c.take(len(data))); err != nil {
 			return err
 		}
-		return c.addJSON(data, doc.line)
-	}
-	if len(items) == 0 {
-		c.Objects = append(c.Objects, head)
-		return nil
+		return c.addJSON(data, doc.line, Type{}, 0)
+	case len(items) == 0:
+		return c.add(head)
 	}
 	var err error
 	if head.Kind == "" && head.APIVersion != "" {
@@ -28,26 +35,32 @@ func (c *Contents) addYAML(doc document) error {
 		items = items[:len(items)-1]
 	}
 	for _, item := range items {
-		object, _, ok := skim(item)
-		if !ok || object.Kind == "" && head.itemType().Kind == "" {
-			object = Object{text: item.text, line: item.line}
-			data, itemErr := object.JSON()
-			if itemErr == nil {
-				itemErr = c.addValue(data, item.line, head.itemType(), 1)
-			}
-			err = cmp.Or(err, itemErr)
-			continue
+		itemErr := c.addItem(item, head.itemType())
+		if errors.Is(itemErr, unpack.ErrLimit) {
+			return itemErr
 		}
-		object.Type, object.Listed = cmp.Or(object.Type, head.itemType()), true
-		c.Objects = append(c.Objects, object)
+		err = cmp.Or(err, itemErr)
 	}
 	return err
+}
+
+func (c *Contents) addItem(item document, given Type) error {
+	if object, _, ok := skim(item); ok && cmp.Or(object.Kind, given.Kind) != "" {
+		object.Type, object.Listed = cmp.Or(object.Type, given), true
+		return c.add(object)
+	}
+	data, err := Object{text: item.text, line: item.line}.JSON()
+	if err = cmp.Or(err, c.take(len(data))); err != nil {
+		return err
+	}
+	return c.addJSON(data, item.line, given, 1)
 }
 
 // skim reads the type and identity of an object, or the type and items of a List, without decoding it.
 func skim(doc document) (object Object, items []document, ok bool) {
 	object = Object{text: doc.text, line: doc.line}
 	var section string
+	var sections int
 	var child int // the indentation of the section's own lines, or -1 before the first
 	ok = !usesAnchors(doc.text)
 	for l := range lines(doc.text, doc.line) {
@@ -59,6 +72,9 @@ func skim(doc document) (object Object, items []document, ok bool) {
 			continue
 		}
 		if l.indent <= doc.indent && !l.isDash() && !l.isBlank() {
+			if sections++; sections > mostValues {
+				return object, nil, false
+			}
 			var value []byte
 			section, value = l.keyValue()
 			child = -1
@@ -73,7 +89,9 @@ func skim(doc document) (object Object, items []document, ok bool) {
 		}
 		switch {
 		case section == "items" && l.indent == child && l.isDash():
-			items = append(items, document{text: doc.text[l.start:l.end], line: l.number, isItem: true})
+			if items = append(items, document{text: doc.text[l.start:l.end], line: l.number, isItem: true}); len(items) > MostObjects {
+				return object, items, false
+			}
 		case section == "items" && len(items) > 0:
 			items[len(items)-1].extend(doc, l)
 		case section == "metadata":
@@ -113,6 +131,9 @@ func (o *Object) setField(path string, value []byte) bool {
 		field = &o.ResourceVersion
 	default:
 		return path != ""
+	}
+	if len(value) > largestObject {
+		return false
 	}
 	*field = string(bytes.Trim(value, `"'`))
 	return plainValue.Match(value)

@@ -14,6 +14,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
+	"github.com/ulikunitz/xz/lzma"
 )
 
 type format int
@@ -25,6 +27,7 @@ const (
 	gzipFormat
 	bzip2Format
 	zstdFormat
+	xzFormat
 	unsupported
 )
 
@@ -40,7 +43,9 @@ func formatOf(head []byte) format {
 		return bzip2Format
 	case starts("\x28\xb5\x2f\xfd"):
 		return zstdFormat
-	case starts("\xfd7zXZ"), starts("7z\xbc\xaf"), starts("Rar!"):
+	case starts("\xfd7zXZ"):
+		return xzFormat
+	case starts("7z\xbc\xaf"), starts("Rar!"):
 		return unsupported
 	case len(head) > 262 && string(head[257:262]) == "ustar":
 		return tarFormat
@@ -81,10 +86,15 @@ func (u *Unpacker) Expand(ctx context.Context, f File) ([]File, error) {
 // maxLayers allows for an archive that was compressed again on its way.
 const maxLayers = 3
 
+const readAhead = 256 << 10
+
+// largestWindow bounds the memory of a decompressor. "xz -9" needs half of it, and "zstd --long" all.
+const largestWindow = 128 << 20
+
 // Stream lists the files in r, which is read once.
 func (u *Unpacker) Stream(ctx context.Context, name string, r io.Reader) ([]File, error) {
 	for range maxLayers {
-		buffered := bufio.NewReaderSize(r, 256<<10)
+		buffered := bufio.NewReaderSize(r, readAhead)
 		head, err := buffered.Peek(HeadSize)
 		if len(head) == 0 && !errors.Is(err, io.EOF) {
 			return nil, err
@@ -93,14 +103,21 @@ func (u *Unpacker) Stream(ctx context.Context, name string, r io.Reader) ([]File
 		switch formatOf(head) {
 		case tarFormat:
 			return u.tarStream(ctx, name, buffered)
-		case plain, zipFormat:
+		case plain:
+			// One byte more shows its reader that the file is too large.
+			f, err := u.spool.add(name, &meter{ctx, io.LimitReader(buffered, u.Limits.File+1), u, false}, u.Limits.Kept)
+			if err != nil {
+				return nil, err
+			}
+			return []File{f}, nil
+		case zipFormat:
 			f, err := u.spool.add(name, &meter{ctx, buffered, u, false}, u.Limits.Kept)
 			if err != nil {
 				return nil, err
 			}
 			return u.Expand(ctx, f)
 		case unsupported:
-			return nil, errors.New("xz, 7z and RAR archives are not read: unpack it, and give the folder")
+			return nil, errors.New("7z and RAR archives are not read: unpack it, and give the folder")
 		case bzip2Format:
 			inner = bzip2.NewReader(buffered)
 		case gzipFormat:
@@ -108,12 +125,16 @@ func (u *Unpacker) Stream(ctx context.Context, name string, r io.Reader) ([]File
 				return nil, err
 			}
 		case zstdFormat:
-			z, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+			z, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
 			if err != nil {
 				return nil, err
 			}
-			u.open = append(u.open, z.IOReadCloser())
+			defer z.Close()
 			inner = z
+		case xzFormat:
+			if inner, err = (xz.ReaderConfig{DictCap: largestWindow}).NewReader(buffered); err != nil {
+				return nil, err
+			}
 		}
 		r = &meter{ctx, inner, u, true}
 	}
@@ -133,6 +154,9 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := m.r.Read(p)
+	if errors.As(err, new(*lzma.ErrDictSize)) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		return 0, fmt.Errorf("%w of %d MiB for a compression dictionary: unpack it, and give the folder", ErrLimit, largestWindow>>20)
+	}
 	if m.unpacking {
 		m.u.unpacked += int64(n)
 		m.u.report()
@@ -157,13 +181,13 @@ func (u *Unpacker) eachEntry(ctx context.Context, archive string, r *tar.Reader,
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return err
 		}
-		if err := u.count(ctx); err != nil {
+		name := within(archive, header.Name)
+		if err := u.count(ctx, name); err != nil {
 			return err
 		}
-		if header.Size > u.Limits.Unpacked {
+		if header.Size > u.Limits.Unpacked-max(0, u.unpacked-readAhead) {
 			return u.tooMuchUnpacked()
 		}
-		name := within(archive, header.Name)
 		if keep := u.Choose(name); keep != Nothing && header.Typeflag == tar.TypeReg {
 			if err := visit(name, header.Size, keep); err != nil {
 				return err
@@ -199,6 +223,9 @@ func (u *Unpacker) tarStream(ctx context.Context, archive string, r io.Reader) (
 		case Tail:
 			before = max(0, size-u.Limits.Tail)
 		}
+		if size-before > u.Limits.Kept-u.spool.size {
+			return tooMuchKept(u.Limits.Kept)
+		}
 		if err := skip(content, before); err != nil {
 			return err
 		}
@@ -217,24 +244,46 @@ func (u *Unpacker) tarStream(ctx context.Context, archive string, r io.Reader) (
 }
 
 func (u *Unpacker) zip(ctx context.Context, archive string, r io.ReaderAt, size int64) ([]File, error) {
-	z, err := zip.NewReader(r, size)
+	directory := &limitedAt{ReaderAt: r, left: mostNames}
+	z, err := zip.NewReader(directory, size)
+	directory.lifted = true
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, err
 	}
 	var files []File
 	for _, entry := range z.File {
-		if err := u.count(ctx); err != nil {
+		name := within(archive, entry.Name)
+		if err := u.count(ctx, name); err != nil {
 			return nil, err
+		}
+		const encrypted = 1
+		if entry.Flags&encrypted != 0 {
+			return nil, errors.New("it has a password: unpack it, and give the folder")
 		}
 		// The zip reader refuses an entry that is longer than it claims.
 		if entry.UncompressedSize64 > uint64(u.Limits.Unpacked-u.unpacked) {
 			return nil, u.tooMuchUnpacked()
 		}
 		u.unpacked += int64(entry.UncompressedSize64)
-		name := within(archive, entry.Name)
 		if entry.Mode().IsRegular() && !strings.HasSuffix(entry.Name, `\`) && u.Choose(name) != Nothing {
 			files = append(files, File{Name: name, Size: int64(entry.UncompressedSize64), Open: entry.Open})
 		}
 	}
 	return files, nil
+}
+
+// limitedAt bounds the directory of a zip, all of which package zip loads before anything can be counted.
+type limitedAt struct {
+	io.ReaderAt
+	left   int
+	lifted bool
+}
+
+func (l *limitedAt) ReadAt(p []byte, offset int64) (int, error) {
+	if !l.lifted {
+		if l.left -= len(p); l.left < 0 {
+			return 0, errLongNames
+		}
+	}
+	return l.ReaderAt.ReadAt(p, offset)
 }

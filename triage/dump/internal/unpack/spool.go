@@ -30,9 +30,13 @@ func (s *spool) add(name string, r io.Reader, limit int64) (File, error) {
 	start := s.size
 	n, err := io.CopyBuffer(s, io.LimitReader(r, limit-start+1), s.buffer)
 	if s.size > limit {
-		err = fmt.Errorf("%w of %d MiB in the temporary file", ErrLimit, limit>>20)
+		err = tooMuchKept(limit)
 	}
 	return section(name, s.file, start, n), err
+}
+
+func tooMuchKept(limit int64) error {
+	return fmt.Errorf("%w of %d MiB in the temporary file", ErrLimit, limit>>20)
 }
 
 func (s *spool) Write(p []byte) (int, error) {

@@ -20,11 +20,17 @@ type Limits struct {
 	Files    int   // in all folders and archives together
 	Unpacked int64 // bytes that come out of compressed streams, kept or not
 	Kept     int64 // bytes in the temporary file
+	File     int64 // bytes of a compressed file that are worth unpacking
 	Tail     int64 // bytes kept from the end of a log
 }
 
 // ErrLimit marks an input that is refused as a whole.
 var ErrLimit = errors.New("over the limit")
+
+// mostNames bounds the bytes in all files' names, which are held in memory.
+const mostNames = 96 << 20
+
+var errLongNames = fmt.Errorf("%w of %d MiB in file names", ErrLimit, mostNames>>20)
 
 // Keep says how much of a file its reader wants.
 type Keep int
@@ -49,6 +55,7 @@ type Unpacker struct {
 	Progress func(files int, unpacked int64)
 
 	files    int
+	names    int // bytes
 	unpacked int64
 	spool    spool
 	open     []io.Closer
@@ -148,7 +155,7 @@ func (u *Unpacker) folder(ctx context.Context, root string) ([]File, error) {
 			}
 			return nil
 		}
-		if err := u.count(ctx); err != nil {
+		if err := u.count(ctx, name); err != nil {
 			return err
 		}
 		slashed := filepath.ToSlash(name)
@@ -164,7 +171,10 @@ func (u *Unpacker) folder(ctx context.Context, root string) ([]File, error) {
 }
 
 // count notes one more file, and says whether to stop.
-func (u *Unpacker) count(ctx context.Context) error {
+func (u *Unpacker) count(ctx context.Context, name string) error {
+	if u.names += len(name); u.names > mostNames {
+		return errLongNames
+	}
 	if u.files++; u.files > u.Limits.Files {
 		return fmt.Errorf("%w of %d files", ErrLimit, u.Limits.Files)
 	}
