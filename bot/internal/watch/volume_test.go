@@ -24,7 +24,9 @@ const noReminders = "\nincidents: {remindAfter: 0}"
 func faults(severity triage.Severity, first, end int) (findings []triage.Finding) {
 	for i := first; i < end; i++ {
 		name := fmt.Sprintf("app-%04d", i)
-		findings = append(findings, triage.Finding{Severity: severity, Subject: triage.Deployments.Ref("ns", name), Summary: name + " is broken."})
+		// The engine would gather findings that differ only in names and numbers.
+		summary := fmt.Sprintf("%s is broken. It lacks %c%c.", name, 'a'+i/26, 'a'+i%26)
+		findings = append(findings, triage.Finding{Severity: severity, Subject: triage.Deployments.Ref("ns", name), Summary: summary})
 	}
 	return findings
 }
