@@ -197,3 +197,14 @@ func TestAHostedClustersHeadlineNamesNoMachineConfig(t *testing.T) {
 		t.Errorf("got\n%s", got)
 	}
 }
+
+func TestAFarUpdateShowsItsNextStep(t *testing.T) {
+	d := pausedMaster()
+	d.Readiness = &triage.Readiness{Plan: &triage.Plan{To: "4.12.1", Steps: []triage.PlanStep{
+		{Done: true}, {NextStep: triage.NextStep{Text: "Resume the pool.", Command: "oc patch mcp/worker"}},
+	}}}
+	const want = "On the way to 4.12.1, step 2 of 2 is next. Resume the pool.\n      oc patch mcp/worker --context east\n"
+	if got := text(t, report.Triage(d, report.Options{ClusterFlags: []string{"--context", "east"}}), report.Terminal{}); !strings.Contains(got, want) {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/internal/oc"
+	"github.com/upgradebot/upgradebot/internal/standing"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -26,6 +27,11 @@ func Triage(d *triage.Diagnosis, opts Options) *Report {
 		r.finding(d, f, describe.Tag(d, f))
 	}
 	r.progress(d)
+	if step := standing.NextStep(d); step.Text != "" {
+		r.add(label, plain, "What comes next")
+		r.add(item, plain, step.Text)
+		r.nest(command, plain, opts.flags().AddTo(step.Command))
+	}
 	r.waiting(d)
 	if d.Verdict != triage.Unknown {
 		r.blindSpots(d.BlindSpots)

@@ -7,6 +7,8 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/internal/describe"
+	"github.com/upgradebot/upgradebot/internal/oc"
+	"github.com/upgradebot/upgradebot/internal/standing"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -62,6 +64,9 @@ func ClusterStatus(c Cluster, now time.Time) *Document {
 // Those start new pages: Slack shows the end of a message, and the cause must be in sight.
 func Why(c Cluster, showLogs bool, now time.Time) *Document {
 	d := ClusterStatus(c, now)
+	if step := standing.NextStep(c.Diagnosis); step.Text != "" {
+		d.add(chat.Para(chat.Text(triage.Clip(step.Text, maxQuote))), commandBlock(oc.Context(c.Diagnosis.Cluster).AddTo(step.Command)))
+	}
 	faults := slices.DeleteFunc(describe.Findings(c.Diagnosis), func(f triage.Finding) bool { return f.Severity == triage.Note })
 	if len(faults) > 0 {
 		d.add(chat.Context(chat.Text("The evidence and next steps are on the next page.")))

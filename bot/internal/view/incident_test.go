@@ -175,3 +175,16 @@ func TestCheckedNeverCallsUnreadGone(t *testing.T) {
 	shows(t, Checked(inc, &triage.Diagnosis{Verdict: triage.Unknown, BlindSpots: spots}).String(), "cannot be read", "forbidden", "!gone")
 	shows(t, Checked(inc, &triage.Diagnosis{Verdict: triage.Healthy, BlindSpots: spots}).String(), "not everything could be read", "!gone")
 }
+
+func TestWhyOpensWithTheWorstAndAFarUpdatesNextStep(t *testing.T) {
+	d := &triage.Diagnosis{
+		Cluster: "east", Verdict: triage.Degraded,
+		Findings:    []triage.Finding{{Key: "a", Severity: triage.Warning, Summary: "A gate is shut."}},
+		Unexplained: []triage.Finding{{Key: "b", Severity: triage.Blocker, Summary: "dns is degraded."}},
+	}
+	d.Readiness = &triage.Readiness{Plan: &triage.Plan{To: "4.12.1", Steps: []triage.PlanStep{
+		{Done: true}, {NextStep: triage.NextStep{Text: "Resume the pool.", Command: "oc patch mcp/worker"}},
+	}}}
+	shows(t, Why(Cluster{Diagnosis: d}, true, now).Pages(chat.InMessage)[0].String(),
+		"Unexplained: dns is degraded.", "Warning: A gate is shut.", "step 2 of 2 is next. Resume the pool.", "oc patch mcp/worker --context east")
+}
