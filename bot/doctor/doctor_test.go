@@ -267,3 +267,10 @@ func TestSitePlaybooksThatDoNotLoad(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(in.dir, "broken.yaml"), []byte("idd: broken\n"), 0o600))
 	in.expect(in.check("playbooks: ."+noCluster), "fail playbooks: *broken.yaml")
 }
+
+func TestTheOwnersChannelsAndGroupsAreChecked(t *testing.T) {
+	in := install(t)
+	in.expect(in.check(`clusters: [{name: a, kubeconfig: missing}]
+owners: {key: team, teams: [{name: a, channel: C0PLATFORM, mention: S0ONCALL}, {name: b, channel: C0RANDOM, mention: S0GONE}]}`),
+		"ok channel C0PLATFORM", "ok owner S0ONCALL", "*channel C0RANDOM: the bot is not in", "*owner S0GONE: there is no such user group")
+}
