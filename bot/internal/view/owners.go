@@ -54,8 +54,14 @@ func OwnerNotice(n Notice) *Document {
 	return d
 }
 
-// WithOwners adds to a cluster's check the teams that own its problems. It mentions nobody.
+// WithOwners adds to the first page of a cluster's check the teams that own its problems. It mentions nobody.
 func (d *Document) WithOwners(problems []rollup.Problem) *Document {
-	d.addSection(rollup.Fleet{Clusters: []rollup.Cluster{{Problems: problems}}}.Owners(false))
+	var owners Document
+	owners.addSection(rollup.Fleet{Clusters: []rollup.Cluster{{Problems: problems}}}.Owners(false))
+	end := slices.IndexFunc(d.rows, func(r row) bool { return r.startsPage })
+	if end < 0 {
+		end = len(d.rows)
+	}
+	d.rows = slices.Insert(d.rows, end, owners.rows...)
 	return d
 }
