@@ -15,7 +15,11 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-const nodesPath = "/api/v1/nodes"
+const (
+	nodesPath = "/api/v1/nodes"
+	// compressibleNodes is about the fewest whose Table the server compresses. For fewer, indenting only adds bytes.
+	compressibleNodes = 250
+)
 
 // listNodes joins two small lists, since most of a Node is its images: the metadata as protobuf, and the Status
 // column of "oc get nodes". One Table with both in it would be JSON, which costs both ends twice the time.
@@ -28,9 +32,14 @@ func listNodes[T any](ctx context.Context, s *Source, q triage.Query, summarize 
 		return err
 	})
 	group.Go(func() error {
-		body, err := s.get(ctx, compressed(s.listRequest(nodesPath, asTable, listOptions(q))).Param("includeObject", "None"))
+		request := s.listRequest(nodesPath, asTable, listOptions(q)).Param("includeObject", "None")
+		if !s.fewNodes.Load() {
+			request = compressed(request)
+		}
+		body, err := s.get(ctx, request)
 		if err == nil {
 			statuses, err = decodeStatuses(body)
+			s.fewNodes.Store(len(statuses) < compressibleNodes)
 		}
 		return err
 	})
@@ -64,20 +73,17 @@ func (s *Source) listWholeNodes(ctx context.Context, q triage.Query) ([]*corev1.
 
 // decodeStatuses returns each node's Status cell, such as "NotReady,SchedulingDisabled".
 func decodeStatuses(body []byte) (map[string]string, error) {
-	var table metav1.Table
-	if json.Unmarshal(body, &table) != nil || table.Kind != "Table" {
-		return nil, errNotKubernetes
+	type column struct{ Name string }
+	var table struct {
+		ColumnDefinitions [2]column // the decoder drops the rest
+		Rows              []struct{ Cells [2]string }
 	}
-	cell := func(row metav1.TableRow, column string) (text string) {
-		i := slices.IndexFunc(table.ColumnDefinitions, func(c metav1.TableColumnDefinition) bool { return c.Name == column })
-		if i >= 0 && i < len(row.Cells) {
-			text, _ = row.Cells[i].(string)
-		}
-		return text
+	if json.Unmarshal(body, &table) != nil || table.ColumnDefinitions != [2]column{{"Name"}, {"Status"}} {
+		return nil, errNotKubernetes
 	}
 	statuses := make(map[string]string, len(table.Rows))
 	for _, row := range table.Rows {
-		name, status := cell(row, "Name"), cell(row, "Status")
+		name, status := row.Cells[0], row.Cells[1]
 		if name == "" || status == "" {
 			return nil, errNotKubernetes
 		}

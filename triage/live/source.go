@@ -33,6 +33,7 @@ type Source struct {
 	metadata  metadata.Interface
 	timeout   time.Duration
 
+	fewNodes     atomic.Bool
 	nodeStates   atomic.Pointer[servedVersion]
 	alertsPaused atomic.Pointer[pausedAlerts]
 }
