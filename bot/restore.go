@@ -11,7 +11,11 @@ import (
 	"github.com/upgradebot/upgradebot/triage/remedy"
 )
 
-const restoreEvery = time.Minute
+const (
+	restoreEvery = time.Minute
+	// restoreGap spreads a fleet's handshakes, which all at once would double the memory.
+	restoreGap = 5 * time.Millisecond
+)
 
 // restoreRules puts back the CRD rules that a run of lift-status-rule left out. It asks the clusters, and needs no
 // store, lease or Slack, so every replica does it, even one that cannot start. stop waits for the first round.
@@ -30,6 +34,7 @@ func (b *bot) restoreRules(ctx context.Context, nextRound <-chan time.Time) (sto
 				if done, _ := settled.Load(cluster.Name); cluster.Err == nil && (named || done != true) {
 					// A cluster gets one more look after the config stops naming the fix.
 					round.Go(func() { settled.Store(cluster.Name, b.restoreRulesOf(ctx, cluster, first) && !named) })
+					time.Sleep(restoreGap)
 				}
 			}
 			round.Wait()
@@ -52,6 +57,9 @@ func (b *bot) restoreRulesOf(ctx context.Context, cluster fleet.Cluster, startin
 	server, err := remedy.Connect(cluster.Fix)
 	if err != nil {
 		return false
+	}
+	if starting {
+		defer server.Close() // the first poll may be a minute away, and makes its own connection
 	}
 	lifted, err := server.LiftedRules(ctx)
 	settled = err == nil

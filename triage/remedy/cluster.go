@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
@@ -51,6 +52,9 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	}
 	return &Cluster{client: client, versions: typed.ClusterVersions()}, nil
 }
+
+// Close drops the idle connection. The Cluster still works afterwards.
+func (c *Cluster) Close() { utilnet.CloseIdleConnectionsFor(c.client.Client.Transport) }
 
 // request never retries by itself: a second write is for the road to decide.
 func (c *Cluster) request(method string, target triage.Target, subresource string) *rest.Request {

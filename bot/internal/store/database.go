@@ -69,11 +69,11 @@ func openSQLite(path string) (database, error) {
 		return database{}, fmt.Errorf("%w; its folder must exist and be writable", err)
 	}
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(30000)"
-	writer, err := openPreparing(dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
+	writer, err := openPreparing(dsn + "&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)")
 	if err != nil {
 		return database{}, err
 	}
-	readers, err := openPreparing(dsn+"&_pragma=query_only(1)")
+	readers, err := openPreparing(dsn + "&_pragma=query_only(1)")
 	if err != nil {
 		return database{}, errors.Join(err, writer.Close())
 	}
