@@ -1,4 +1,4 @@
-// Command demo runs the real bot on the local Slack, watching three real API servers that are broken on purpose.
+// Command demo runs the real bot on the local Slack, watching real API servers that are broken on purpose.
 package main
 
 import (
@@ -30,6 +30,7 @@ var clusters = []struct {
 	{"prod-east", "someone paused the master pool", scenario.PausedMaster},
 	{"prod-west", "a master is down, and the network operator takes the blame", scenario.DeadMaster},
 	{"edge-new", "etcd crashes in an install, and its operator's typed status updates are rejected", scenario.EtcdDeadlock},
+	{"staging", "well today, but not ready for its next update", scenario.Unready},
 }
 
 type demo struct {
@@ -133,13 +134,14 @@ func (d *demo) welcome(url string) {
 		fmt.Printf("  %-10s %s\n", cluster.name, cluster.fault)
 	}
 	fmt.Printf(`
-Click "Resume master pool" and follow its thread, or type /upgrade help.
+Click "Resume master pool" and follow its thread.
+Type /upgrade check staging %s, or /upgrade help.
 The same diagnosis in another terminal:
 
   go run ./cmd/upgradebot triage --kubeconfig %s
 
 Ctrl-C stops everything.
-`, d.kubeconfig(clusters[0].name))
+`, scenario.NextMinor, d.kubeconfig(clusters[0].name))
 }
 
 func (d *demo) close() (err error) {

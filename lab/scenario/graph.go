@@ -2,8 +2,11 @@ package scenario
 
 import (
 	"strings"
+	"time"
 
 	configv1 "github.com/openshift/api/config/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgradebot/upgradebot/triage"
@@ -63,4 +66,18 @@ func (c *Cluster) HealthCheck(name, condition, metadata string) *Cluster {
 	return c.AddYAML(triage.Resource{Group: "machine.openshift.io", Version: "v1beta1", Kind: "MachineHealthCheck", Plural: "machinehealthchecks", Namespaced: true}, `
 metadata: {namespace: openshift-machine-api, name: %s, %s}
 spec: {selector: {}, unhealthyConditions: [{type: %s, status: Unknown, timeout: 300s}]}`, name, metadata, condition)
+}
+
+// Unready is at rest and raises no alarm, but its update to NextMinor carries a risk, and a drain of it would stick.
+func Unready(now time.Time) *Cluster {
+	pinned := On("worker-1", func(_ *Cluster, pod *corev1.Pod) {
+		pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: "worker-1"}
+	})
+	c := Healthy(now).Offered("stable-4.20", NextPatch, "4.20.1").
+		Risky(NextMinor, "LocalnetRoutes: Pods on a localnet network lose their routes after the reboot.").
+		HealthCheck("workers", "Ready", "").Calling("pods.v1", "", "system:admin").
+		Deployment("shop", "checkout", pinned, pinned).Budget("shop", "checkout", "checkout", 1)
+	budget := Get[policyv1.PodDisruptionBudget](c, triage.Budgets.Resource, "shop", "checkout")
+	budget.Labels = map[string]string{"argocd.argoproj.io/instance": "shop"}
+	return c
 }

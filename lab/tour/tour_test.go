@@ -44,7 +44,7 @@ func badNight(t *testing.T) *slack.Server {
 	r.open(upgrade).sees("staging", "operators", "master-1").keep("upgrade")
 	r.open(r.ask("status")).sees("prod-east", cause, "staging").keep("status")
 	r.open(r.ask("why prod-east")).sees(cause, resume).keep("why")
-	r.open(r.ask("check dev")).sees("would be blocked", "worker pool is paused").keep("check")
+	r.open(r.ask("check dev")).sees("would be blocked", "worker pool is paused")
 
 	// By its address, since after a click the channel, which has the same words, shows for a moment longer.
 	r.page.Go(t, s.URL()+"#channel=home")

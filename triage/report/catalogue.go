@@ -67,3 +67,21 @@ func Catalogue(playbooks []*triage.Playbook) *Report {
 	}
 	return r
 }
+
+// Checklist words when each check before an update fails, and when it warns.
+func Checklist(prechecks []*triage.Precheck) *Report {
+	r := &Report{opts: Options{Verbose: true}, ownWords: true}
+	r.add(title, plain, "Checks before an update")
+	for _, p := range prechecks {
+		r.section(plain, p.ID, p.Title)
+		for text := range strings.SplitSeq(p.Doc, "\n\n") {
+			r.add(paragraph, plain, text)
+		}
+		var ids []string
+		for _, playbook := range p.Playbooks {
+			ids = append(ids, playbook.ID)
+		}
+		r.add(item, faint, r.names("Takes the findings of: ", ids, 0))
+	}
+	return r
+}
