@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/upgradebot/upgradebot/internal/standing"
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/triage"
@@ -89,7 +90,7 @@ func signed(tag string) func(*scenario.Cluster) {
 		_, _ = deflate.Write(append([]byte{0xac, byte(len(claim) + 6), 'b', 0, 0, 0, 0, 0}, claim...))
 		_ = deflate.Close()
 		c.Add(triage.ConfigMaps.Resource, &corev1.ConfigMap{
-			ObjectMeta: metav1.ObjectMeta{Namespace: "openshift-config-managed", Name: "signatures", Labels: map[string]string{triage.SignaturesLabel: ""}},
+			ObjectMeta: metav1.ObjectMeta{Namespace: "openshift-config-managed", Name: "signatures", Labels: map[string]string{versions.SignaturesLabel: ""}},
 			BinaryData: map[string][]byte{strings.Replace(digest, ":", "-", 1) + "-1": message.Bytes(), "junk": {0xa3, 1, 2}},
 		})
 	}

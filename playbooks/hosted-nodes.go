@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/eviction"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/hypershift"
@@ -69,7 +70,7 @@ func reportReplacements(c *triage.Cluster, replacements []hypershift.Replacement
 const supportedSkew = 3
 
 func oldKubelets(c *triage.Cluster, replacements []hypershift.Replacement) (findings []triage.Finding) {
-	wanted, known := triage.KubernetesMinor(c.Completed())
+	wanted, known := versions.KubernetesMinor(c.Completed())
 	poolOf := func(name string) string {
 		if n := c.Node(name); n != nil {
 			return hypershift.NodePoolOf(n)

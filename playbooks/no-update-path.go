@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
@@ -31,7 +32,7 @@ Cancel the request, and choose a release that oc adm upgrade lists.`,
 		}
 		f := finding.About(triage.Warning, triage.VersionRef)
 		f.NextSteps = []triage.NextStep{updategate.ChooseOffered}
-		if up := c.Upgrade(); c.Updating() && triage.Older(up.To, up.From) && !triage.SameMinor(up.To, up.From) {
+		if up := c.Upgrade(); c.Updating() && versions.Older(up.To, up.From) && !triage.SameMinor(up.To, up.From) {
 			f.Key, f.CausedBy, f.NextSteps = "rollback", lists.Map(c.Pools(), refs.Pool), []triage.NextStep{{Text: "Move forward again to " + up.From + " or later."}}
 			f.Summary = fmt.Sprintf("The cluster is rolling back from %s to %s, which is unsupported.", up.From, up.To)
 			f.Evidence = []triage.Evidence{{Object: f.Subject, Field: "status.history[0].version", Value: up.To, Since: up.StartedAt}}

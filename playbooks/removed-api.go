@@ -10,6 +10,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/triage"
@@ -26,11 +27,11 @@ Move those clients to the API's stable version.`,
 	Reads: []triage.Readable{triage.APIRequestCounts},
 	When:  triage.DeepOnly,
 	Run: func(c *triage.Cluster) []triage.Finding {
-		current, known := triage.KubernetesMinor(c.Completed())
+		current, known := versions.KubernetesMinor(c.Completed())
 		if !known || c.Updating() || c.TargetIsPatch() {
 			return nil
 		}
-		next, asked := triage.KubernetesMinor(c.Target())
+		next, asked := versions.KubernetesMinor(c.Target())
 		if !asked {
 			next = current + 1
 		}

@@ -8,6 +8,7 @@ import (
 
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/configsource"
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
@@ -68,7 +69,7 @@ func reportRenderError(c *triage.Cluster, pools []*mcfgv1.MachineConfigPool) tri
 			f.NextSteps = search
 		}
 	}
-	if up := c.Upgrade(); up != nil && triage.Older(up.To, up.From) {
+	if up := c.Upgrade(); up != nil && versions.Older(up.To, up.From) {
 		f.Details = append(f.Details, fmt.Sprintf("The target %s is older than the cluster's %s. A rollback is unsupported: an older controller cannot read what a newer one left.", up.To, up.From))
 	}
 	return f

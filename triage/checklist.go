@@ -87,6 +87,3 @@ type PlanStep struct {
 func (p *Plan) Next() int {
 	return slices.IndexFunc(p.Steps, func(step PlanStep) bool { return !step.Done })
 }
-
-// SignaturesLabel marks the ConfigMaps from which a cluster takes the signatures of releases.
-const SignaturesLabel = "release.openshift.io/verification-signatures"

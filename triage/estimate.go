@@ -8,6 +8,8 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/upgradebot/upgradebot/internal/versions"
 )
 
 // An Estimate is what an update will take if nothing holds it up.
@@ -30,7 +32,7 @@ const (
 
 // estimate follows an update's course: the operators, and then every pool side by side, maxUnavailable nodes at a time.
 func (c *Cluster) estimate() *Estimate {
-	hops := max(Hops(c.Completed(), c.target), 1)
+	hops := max(versions.Hops(c.Completed(), c.target), 1)
 	var reboots, masterTurns, otherTurns int
 	for _, pool := range c.pools {
 		nodes, times := c.PoolProgress(pool).Total, hops
@@ -38,7 +40,7 @@ func (c *Cluster) estimate() *Estimate {
 			masterTurns = max(masterTurns, c.turns(pool))
 		} else {
 			otherTurns = max(otherTurns, c.turns(pool))
-			if ControlPlaneOnly(c.Completed(), c.target) {
+			if versions.ControlPlaneOnly(c.Completed(), c.target) {
 				times = 1
 			}
 		}
@@ -60,7 +62,7 @@ func (c *Cluster) estimate() *Estimate {
 		basis = fmt.Sprintf("the control plane took %s for %s; %s a node, %s", Age(controlPlane), last.Version, Age(node), source)
 	}
 	total := time.Duration(hops) * (controlPlane + time.Duration(max(otherTurns-masterTurns, 0))*node)
-	if ControlPlaneOnly(c.Completed(), c.target) {
+	if versions.ControlPlaneOnly(c.Completed(), c.target) {
 		total = time.Duration(hops)*controlPlane + time.Duration(otherTurns)*node
 	}
 	return &Estimate{Reboots: reboots, Minutes: int(total.Minutes()), Basis: basis}

@@ -80,30 +80,3 @@ func SameMinor(a, b string) bool {
 	majorB, minorB, okB := Minor(b)
 	return okA && okB && majorA == majorB && minorA == minorB
 }
-
-// KubernetesMinor returns the minor version of the Kubernetes in a release: 4.19 has 1.32, and both 4.23 and 5.0 have 1.36.
-// Each minor update raises it by one.
-func KubernetesMinor(release string) (int, bool) {
-	major, minor, known := Minor(release)
-	if major >= 5 {
-		return minor + 36, known
-	}
-	return minor + 13, known
-}
-
-// Hops returns how many minor updates lead from one release to another, or 0 if either is unknown.
-func Hops(from, to string) int {
-	first, knownFirst := KubernetesMinor(from)
-	last, knownLast := KubernetesMinor(to)
-	if !knownFirst || !knownLast {
-		return 0
-	}
-	return last - first
-}
-
-// ControlPlaneOnly reports a move of two hops between even minors, over which the other pools may stay paused.
-func ControlPlaneOnly(from, to string) bool {
-	fromMajor, minor, _ := Minor(from)
-	toMajor, _, _ := Minor(to)
-	return Hops(from, to) == 2 && minor%2 == 0 && fromMajor == toMajor
-}

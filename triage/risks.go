@@ -8,7 +8,8 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/upgradebot/upgradebot/internal/versions"
 )
 
 // An UpdateRisk is a known fault of some updates.
@@ -126,14 +127,7 @@ func (c *Cluster) offeredReleases() (releases []OfferedRelease) {
 		}
 	}
 	slices.SortStableFunc(releases, func(a, b OfferedRelease) int {
-		return trueFirst(Older(b.Version, a.Version), Older(a.Version, b.Version))
+		return trueFirst(versions.Older(b.Version, a.Version), versions.Older(a.Version, b.Version))
 	})
 	return releases
-}
-
-// Older reports whether release a is known to come before b.
-func Older(a, b string) bool {
-	x, errA := version.ParseSemantic(a)
-	y, errB := version.ParseSemantic(b)
-	return errA == nil && errB == nil && x.LessThan(y)
 }

@@ -8,7 +8,8 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/version"
+
+	"github.com/upgradebot/upgradebot/internal/versions"
 )
 
 // Upgrade returns the update that is wanted or under way, or nil.
@@ -113,13 +114,7 @@ func findCondition(conditions []configv1.ClusterOperatorStatusCondition, kind co
 }
 
 // Minor returns the first two numbers of a release, such as 4 and 16.
-func Minor(release string) (major, minor int, ok bool) {
-	parsed, err := version.ParseGeneric(release)
-	if err != nil {
-		return 0, 0, false
-	}
-	return int(parsed.Major()), int(parsed.Minor()), true
-}
+func Minor(release string) (major, minor int, ok bool) { return versions.Minor(release) }
 
 // ReleaseBefore reports whether a release is known to be older than major.minor.
 func ReleaseBefore(release string, major, minor int) bool {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -17,7 +18,7 @@ type Operator struct {
 // Allows reports whether the operator lets a cluster go some minor updates beyond a release.
 func (o Operator) Allows(release string, hops int) bool {
 	_, _, capped := triage.Minor(o.Max)
-	return !capped || triage.Hops(release, o.Max) >= hops
+	return !capped || versions.Hops(release, o.Max) >= hops
 }
 
 // Installed returns the add-on operators. OLM itself compares their caps only with the next minor release.

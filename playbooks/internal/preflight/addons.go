@@ -3,6 +3,7 @@ package preflight
 import (
 	"fmt"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/addon"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -17,7 +18,7 @@ var AddOns = triage.Precheck{
 			return answer("No ClusterServiceVersion of an add-on is installed.")
 		}
 		check := answer(fmt.Sprintf("Of %s, none has a fault or caps this update.", triage.Count(len(installed), "add-on operator")))
-		hops, known := max(triage.Hops(current(c), c.Target()), 1), covered(d)
+		hops, known := max(versions.Hops(current(c), c.Target()), 1), covered(d)
 		for _, operator := range installed {
 			if operator.Allows(current(c), hops) || c.TargetIsPatch() || known[operator.Ref] {
 				continue

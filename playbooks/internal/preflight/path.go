@@ -7,6 +7,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
 	"github.com/upgradebot/upgradebot/triage"
@@ -57,7 +58,7 @@ var Path = triage.Precheck{
 
 // AdviseOnPath says what to do where no update leads to the target.
 func AdviseOnPath(c *triage.Cluster) []triage.NextStep {
-	switch hops := triage.Hops(current(c), c.Target()); {
+	switch hops := versions.Hops(current(c), c.Target()); {
 	case hops > 1:
 		return []triage.NextStep{{Text: "Update one minor release at a time, as the plan shows.", Command: "oc adm upgrade"}}
 	case hops == 1 && !strings.HasSuffix(c.Version().Spec.Channel, "-"+minorOf(c.Target())):

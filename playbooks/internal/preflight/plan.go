@@ -9,6 +9,7 @@ import (
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/addon"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
@@ -29,12 +30,12 @@ func Plan(c *triage.Cluster) *triage.Plan {
 		return !triage.RequiredForUpgrade(pool) && c.PoolProgress(pool).Total > 0
 	})
 	p := planner{c: c, from: c.Completed(), to: c.Target(), pools: pools, paused: lists.Filter(pools, func(pool *mcfgv1.MachineConfigPool) bool { return pool.Spec.Paused })}
-	if hops := triage.Hops(p.from, p.to); hops > mostHops || hops < 2 && !p.midway() {
+	if hops := versions.Hops(p.from, p.to); hops > mostHops || hops < 2 && !p.midway() {
 		return nil
 	}
-	onlyControlPlane := triage.ControlPlaneOnly(p.from, p.to)
-	for hop := range triage.Hops(p.from, p.to) {
-		minor := updategate.MinorAfter(p.from, p.to, hop+1)
+	onlyControlPlane := versions.ControlPlaneOnly(p.from, p.to)
+	for hop := range versions.Hops(p.from, p.to) {
+		minor := versions.MinorAfter(p.from, p.to, hop+1)
 		p.updateAddOns(minor)
 		switch {
 		case !onlyControlPlane:
@@ -63,7 +64,7 @@ type planner struct {
 func (p *planner) midway() bool {
 	to, eus := strings.CutPrefix(p.c.Version().Spec.Channel, "eus-")
 	major, minor, known := triage.Minor(to)
-	left := triage.Hops(p.from, to)
+	left := versions.Hops(p.from, to)
 	if !eus || !known || len(p.paused) == 0 || left < 0 || left > 2 || left == 0 && !p.skipsTwoMinors() {
 		return false
 	}
@@ -82,9 +83,9 @@ func (p *planner) skipsTwoMinors() bool {
 	})
 }
 
-func (p *planner) reached(minor string) bool { return triage.Hops(p.c.Completed(), minor) <= 0 }
+func (p *planner) reached(minor string) bool { return versions.Hops(p.c.Completed(), minor) <= 0 }
 
-func (p *planner) begun(minor string) bool { return triage.Hops(current(p.c), minor) <= 0 }
+func (p *planner) begun(minor string) bool { return versions.Hops(current(p.c), minor) <= 0 }
 
 func (p *planner) add(done bool, text string, command ...string) {
 	p.steps = append(p.steps, triage.PlanStep{NextStep: triage.NextStep{Text: text, Command: triage.Command(command...)}, Done: done})
@@ -115,7 +116,7 @@ func (p *planner) setChannel(kind, release string) {
 		kind = has
 	}
 	// A channel also has the minor before its own, and an EUS channel the two before.
-	ahead := triage.Hops(release, minor)
+	ahead := versions.Hops(release, minor)
 	wanted := kind + "-" + minorOf(release)
 	p.add(p.begun(release) || channel == wanted || kind != "eus" && has == "eus" && 0 <= ahead && ahead <= 1, "Set the channel to "+wanted+".", "oc", "adm", "upgrade", "channel", wanted)
 }
@@ -137,7 +138,7 @@ func (p *planner) passGates(minor string) {
 	switch {
 	case p.begun(minor):
 		p.add(true, text+".")
-	case triage.Hops(p.c.Completed(), minor) > 1 || p.c.Updating():
+	case versions.Hops(p.c.Completed(), minor) > 1 || p.c.Updating():
 		p.add(false, text+". They show once the hop before has finished.")
 	case !updategate.AdminGatesRead(p.c):
 		p.add(false, text+". The admin gates could not be read.", "oc", "adm", "upgrade")
@@ -157,7 +158,7 @@ func (p *planner) passGates(minor string) {
 func (p *planner) update(minor string) {
 	var release string
 	for _, offered := range p.c.Version().Status.AvailableUpdates {
-		if triage.SameMinor(offered.Version, minor) && !triage.Older(offered.Version, release) {
+		if triage.SameMinor(offered.Version, minor) && !versions.Older(offered.Version, release) {
 			release = offered.Version
 		}
 	}

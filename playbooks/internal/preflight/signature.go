@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/crypto/openpgp/packet" //nolint:staticcheck // the cluster-version operator reads signatures with it too
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/updategate"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -25,7 +26,7 @@ var Signature = triage.Precheck{
 			return triage.ReadinessCheck{}
 		}
 		namespace := updategate.AdminGates.Namespace
-		stores, state := triage.ConfigMaps.Probe(c, triage.Filter{Namespace: namespace, Labels: triage.SignaturesLabel})
+		stores, state := triage.ConfigMaps.Probe(c, triage.Filter{Namespace: namespace, Labels: versions.SignaturesLabel})
 		tagged := regexp.MustCompile(`:` + regexp.QuoteMeta(target) + `(-(x86_64|aarch64|ppc64le|s390x|multi(-\w+)?))?$`)
 		for _, store := range stores {
 			for _, key := range slices.Sorted(maps.Keys(store.BinaryData)) {
@@ -46,7 +47,7 @@ var Signature = triage.Precheck{
 			Result: triage.Warn, Cause: "The cluster has no signature for the release", Object: triage.VersionRef,
 			Summary: "No ConfigMap holds a signature for " + target + ". A cluster that cannot fetch one refuses the release.",
 			NextSteps: []triage.NextStep{{
-				Text: "Apply the signature ConfigMap that the mirroring writes.", Command: triage.Command("oc", "get", "configmaps", "-n", namespace, "-l", triage.SignaturesLabel),
+				Text: "Apply the signature ConfigMap that the mirroring writes.", Command: triage.Command("oc", "get", "configmaps", "-n", namespace, "-l", versions.SignaturesLabel),
 			}},
 		})
 	},

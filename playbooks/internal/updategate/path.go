@@ -7,6 +7,7 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -21,24 +22,14 @@ func WhyNotTarget(c *triage.Cluster) string {
 	switch {
 	case target == "" || target == current || !known || slices.Contains(Offered(c), target):
 		return ""
-	case triage.Older(target, current) || triage.ReleaseBefore(target, major, minor):
+	case versions.Older(target, current) || triage.ReleaseBefore(target, major, minor):
 		return "it is older than " + current + ", and a rollback is unsupported"
-	case triage.Hops(current, target) > 1:
-		return fmt.Sprintf("the cluster must pass through %s first", MinorAfter(current, target, 1))
+	case versions.Hops(current, target) > 1:
+		return fmt.Sprintf("the cluster must pass through %s first", versions.MinorAfter(current, target, 1))
 	case c.VersionCondition(configv1.RetrievedUpdates).Status == configv1.ConditionTrue && strings.Count(target, ".") > 1:
 		return "the channel " + c.Version().Spec.Channel + " does not offer it from " + current
 	}
 	return ""
-}
-
-// MinorAfter names the minor after some of the hops between two releases. The way to 5 leaves 4 where 5.0 stands beside it.
-func MinorAfter(from, to string, hops int) string {
-	major, minor, _ := triage.Minor(from)
-	toMajor, toMinor, _ := triage.Minor(to)
-	if before := toMinor - (triage.Hops(from, to) - hops); before >= 0 {
-		return fmt.Sprintf("%d.%d", toMajor, before)
-	}
-	return fmt.Sprintf("%d.%d", major, minor+hops)
 }
 
 // Offered returns the releases in the cluster's graph, recommended or not.
