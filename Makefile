@@ -6,7 +6,7 @@ ifeq ($(shell command -v go),)
 $(error go is not on PATH; install it from https://go.dev/dl/)
 endif
 
-.PHONY: build test lint generate bench demo test-controllers test-sdk screenshots dist
+.PHONY: build test test-race lint generate bench demo test-controllers test-sdk screenshots dist
 
 build:
 	go build -o bin/upgradebot ./cmd/upgradebot
@@ -14,6 +14,13 @@ build:
 # Many packages start their own API server, so only two run at a time.
 test:
 	go test -p 2 -timeout 20m $(TESTFLAGS) ./...
+
+# The packages whose tests start no server. For all of them: make test TESTFLAGS='-race -timeout 90m'
+SERVERLESS = $(shell go list -test -f '{{.ImportPath}} {{.Deps}}' ./... | \
+	grep -v lab/internal/process | sed -n 's/^\([^ ]*\)\.test .*/\1/p')
+
+test-race:
+	go test -race -p 2 -timeout 30m $(TESTFLAGS) $(SERVERLESS)
 
 lint:
 	go vet ./...
