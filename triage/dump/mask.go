@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/upgradebot/upgradebot/internal/versions"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -35,7 +37,10 @@ func maskObject(r triage.Resource, data json.RawMessage) json.RawMessage {
 		spec["config"] = maskIgnition("", spec["config"])
 	}
 	maskSettings(r, object)
-	delete(object, "binaryData")
+	// The signatures of releases are public, and nothing can be known of other binary data.
+	if _, signatures := (&unstructured.Unstructured{Object: object}).GetLabels()[versions.SignaturesLabel]; !signatures {
+		delete(object, "binaryData")
+	}
 	data, err := json.Marshal(maskValue("", object))
 	if err != nil {
 		return json.RawMessage(`"malformed"`)

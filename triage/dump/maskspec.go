@@ -45,8 +45,8 @@ var (
 	}
 	// freeForm settings have no schema, so a key's name within them promises nothing.
 	freeForm = []string{"kubeletConfig", "observedConfig", "options", "parameters", "providerSpec", "unsupportedConfigOverrides", "volumeAttributes"}
-	// plainAnnotations are the prefixes of those that say who owns an object, what a Machine runs on, or how a volume is provided.
-	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", "machine.openshift.io/instance-state", "metal3.io/BareMetalHost", triage.MachineConfigAnnotation + "current-machine-os-build", "hypershift.openshift.io/nodePool", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
+	// plainAnnotations are the prefixes of those that say who owns an object, what a Machine runs on, what an add-on allows, or how a volume is provided.
+	plainAnnotations = []string{"argocd.argoproj.io/tracking-id", "machine.openshift.io/instance-state", "metal3.io/BareMetalHost", triage.MachineConfigAnnotation + "current-machine-os-build", "hypershift.openshift.io/nodePool", "operatorframework.io/properties", "pv.kubernetes.io/", "storageclass.kubernetes.io/", "volume.beta.kubernetes.io/", "volume.kubernetes.io/"}
 )
 
 // maskSettings leaves, of a kind that is read for its status, which settings are set and the values of the plain ones.
