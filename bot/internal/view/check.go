@@ -22,6 +22,10 @@ func Check(diagnosis *triage.Diagnosis, now time.Time) *Document {
 		footer: freshness("Read ", diagnosis.ObservedAt, now),
 	}
 	checks := standing.WorstFirst(ready.Checks)
+	blind := standing.Of(diagnosis, false) == standing.Unknown
+	if blind {
+		d.addBlindSpots(diagnosis.BlindSpots)
+	}
 	d.addChecklist(checks)
 	d.say(sentence(standing.NextStep(diagnosis).Text))
 	d.say(sentence(standing.Cost(ready)))
@@ -35,7 +39,9 @@ func Check(diagnosis *triage.Diagnosis, now time.Time) *Document {
 	}
 	d.list("Updates on offer", offers)
 	d.list("Known risks", riskLines(ready.Risks))
-	d.addBlindSpots(diagnosis.BlindSpots)
+	if !blind {
+		d.addBlindSpots(diagnosis.BlindSpots)
+	}
 	if len(checks) > 0 && len(d.rows) > summary {
 		d.rows[summary].startsPage = true
 	}
