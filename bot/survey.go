@@ -22,7 +22,7 @@ import (
 type Survey struct {
 	Config   *config.Config
 	Selector config.Selector
-	// Options gives the Target, the Checklist and the risks to Accept. With no Now, each cluster is judged as of its turn.
+	// Options gives the Target and the Checklist. With no Now, each cluster is judged as of its turn.
 	Options triage.Options
 	// Patience, if set, amends each cluster's.
 	Patience func(triage.Patience) triage.Patience

@@ -7,8 +7,8 @@ import (
 )
 
 // Checklist returns what to check before an update, for [triage.Options.Checklist].
-func Checklist() []*triage.Precheck {
-	return []*triage.Precheck{
+func Checklist() *triage.Checklist {
+	return &triage.Checklist{Prechecks: []*triage.Precheck{
 		with(preflight.Path, noUpdatePath),
 		with(preflight.Risks),
 		with(preflight.Mirrors),
@@ -26,7 +26,7 @@ func Checklist() []*triage.Precheck {
 		with(preflight.Alerts),
 		// Last, since it often only repeats the cause that another check names.
 		with(preflight.ClusterVersion, versionOperatorDown, releaseNotAccepted),
-	}
+	}}
 }
 
 // with gives a check the playbooks whose findings are its problems.

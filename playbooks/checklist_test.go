@@ -2,6 +2,7 @@ package playbooks
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"context"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/triage"
+	"github.com/upgradebot/upgradebot/triage/dump"
 )
 
 // ready is a cluster on which every check passes.
@@ -38,7 +40,7 @@ func (s withAlerts) Alerts(context.Context) ([]triage.Alert, error) { return s.f
 
 func preflightOf(t *testing.T, c *scenario.Cluster, opts triage.Options, firing ...triage.Alert) *triage.Diagnosis {
 	t.Helper()
-	opts.Deep, opts.Checklist = true, Checklist()
+	opts.Deep, opts.Checklist = true, cmp.Or(opts.Checklist, Checklist())
 	d := diagnose(t, withAlerts{c.Source(), firing}, opts)
 	for _, check := range d.Readiness.Checks {
 		if strings.Contains(check.Summary, "crashed") {
@@ -46,6 +48,10 @@ func preflightOf(t *testing.T, c *scenario.Cluster, opts triage.Options, firing 
 		}
 	}
 	return d
+}
+
+func accepting(names ...string) *triage.Checklist {
+	return &triage.Checklist{Prechecks: Checklist().Prechecks, Accept: names}
 }
 
 // notPassed returns "result id" for each check that does not pass, and what a person reads of those.
@@ -185,7 +191,7 @@ func TestChecklist(t *testing.T) {
 		{name: "unread webhooks", cluster: ready().Unread(triage.ValidatingWebhooks.Resource), want: []string{"unchecked health"}},
 	} {
 		t.Run(k.name, func(t *testing.T) {
-			d := preflightOf(t, k.cluster, triage.Options{Target: k.to, Accept: k.accept})
+			d := preflightOf(t, k.cluster, triage.Options{Target: k.to, Checklist: accepting(k.accept...)})
 			got, text := notPassed(d)
 			if !slices.Equal(got, k.want) || !strings.Contains(text, k.says) {
 				t.Errorf("got %q, want %q and %q in\n%s", got, k.want, k.says, text)
@@ -206,7 +212,7 @@ func TestAlertsWarnUntilAccepted(t *testing.T) {
 	if !slices.Equal(got, []string{"warn alerts"}) || !strings.Contains(text, "Alert etcdNoLeader is firing. etcd has no leader.") || strings.Contains(text, "KubeJobFailed") {
 		t.Errorf("got %q in\n%s", got, text)
 	}
-	if got, text = notPassed(preflightOf(t, ready(), triage.Options{Accept: []string{"etcdNoLeader"}}, firing...)); got != nil || !strings.Contains(text, "Accepted: Alert etcdNoLeader") {
+	if got, text = notPassed(preflightOf(t, ready(), triage.Options{Checklist: accepting("etcdNoLeader")}, firing...)); got != nil || !strings.Contains(text, "Accepted: Alert etcdNoLeader") {
 		t.Errorf("got %q in\n%s", got, text)
 	}
 }
@@ -295,10 +301,30 @@ func TestTheEstimate(t *testing.T) {
 
 func TestEachPrecheckIsDocumented(t *testing.T) {
 	seen := map[string]bool{}
-	for _, p := range Checklist() {
+	for _, p := range Checklist().Prechecks {
 		if seen[p.ID] || p.Title == "" || p.Doc == "" {
 			t.Errorf("%s needs an id of its own, a title and a doc", p.ID)
 		}
 		seen[p.ID] = true
+	}
+}
+
+func TestACaptureGivesTheSameChecklist(t *testing.T) {
+	c := offline().Mirrored("registry.example.com/ocp", "mirror.lab.example/ocp").With(signed(scenario.NextMinor)).
+		Capped("logs", "loki.v6", `"4.19"`).HealthCheck("workers", "Ready", "").VirtualMachine("erp", "db", "worker-1", "its disk is not shared")
+	opts := triage.Options{Now: now, Deep: true, Target: scenario.NextMinor, Checklist: Checklist()}
+	recorder := dump.NewRecorder(c.Source())
+	_, live := notPassed(diagnose(t, recorder, opts))
+	var saved bytes.Buffer
+	if err := recorder.Save(&saved, opts); err != nil {
+		t.Fatal(err)
+	}
+	capture, err := dump.Open(t.Context(), []string{"-"}, dump.Options{Stdin: &saved})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer capture.Close()
+	if _, replayed := notPassed(diagnose(t, capture, opts)); replayed != live || !strings.Contains(live, "holds a signature") {
+		t.Errorf("live:\n%s\nreplayed:\n%s", live, replayed)
 	}
 }

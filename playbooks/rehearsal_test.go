@@ -108,7 +108,7 @@ status: {phase: Bound}`, pod.Name, pod.Namespace, pod.Spec.NodeName)
 
 func rehearse(t *testing.T, source triage.Source) (triage.ReadinessCheck, *triage.Diagnosis) {
 	t.Helper()
-	d := diagnose(t, source, triage.Options{Deep: true, Checklist: []*triage.Precheck{rehearsal.Precheck}})
+	d := diagnose(t, source, triage.Options{Deep: true, Checklist: &triage.Checklist{Prechecks: []*triage.Precheck{rehearsal.Precheck}}})
 	return d.Readiness.Checks[0], d
 }
 
@@ -162,7 +162,7 @@ func TestRehearsalOfBudgets(t *testing.T) {
 	runRehearsals(t,
 		sticks("too strict", newStage().web(2, replicas("12")...),
 			"Node worker-1 of pool worker will not drain: budget shop/web (minAvailable 2) allows no disruption of Deployment web, even with every pod healthy.",
-			"a budget allows no disruption: PodDisruptionBudget/shop/web", "Add a replica", "Not modelled: preemption"),
+			"A budget allows no disruption: PodDisruptionBudget/shop/web", "Add a replica", "Not modelled: preemption"),
 		drains("one to spare", newStage().web(1, replicas("12")...), "6 nodes drained within 1 disruption budget"),
 		drains("all on one node, and leaving in turn", newStage().web(2, replicas("000")...)),
 		drains("scaled to zero", newStage().web(1)),
@@ -194,7 +194,7 @@ func TestRehearsalOfUnwellPods(t *testing.T) {
 	}
 	runRehearsals(t,
 		sticks("at the limit", newStage().web(2, lastIs(crashing)...),
-			"Node worker-0 ", "while Deployment web has 1 pod not ready", "unwell pods use up a budget: Deployment/shop/web"),
+			"Node worker-0 ", "while Deployment web has 1 pod not ready", "Unwell pods use up a budget: Deployment/shop/web"),
 		sticks("at the limit, where AlwaysAllow frees only the unwell pod", newStage().web(2, lastIs(crashing)...).budget(alwaysAllow)),
 		mayStick("the unwell pod is evicted first", newStage().web(2, append(replicas("12"), scenario.On("worker-0", crashing))...), "Node worker-1 "),
 		mayStick("ready now and then", newStage().web(2, lastIs(func(c *scenario.Cluster, pod *corev1.Pod) {
@@ -240,7 +240,7 @@ func TestRehearsalOfPlacement(t *testing.T) {
 	runRehearsals(t,
 		sticks("memory", newStage().filled("11Gi").web(1, big...),
 			"Node worker-0 of pool worker will not drain: budget shop/web (minAvailable 1) runs out, because Deployment web has 2 replicas with nowhere else to go (memory).",
-			"replicas have nowhere to go: PodDisruptionBudget/shop/web"),
+			"Replicas have nowhere to go: PodDisruptionBudget/shop/web"),
 		drains("just enough memory", newStage().filled("10Gi").web(1, big...)),
 		mayStick("memory that it could preempt", newStage().filled("11Gi", podSpec(func(s *corev1.PodSpec) { s.Priority = new(int32(-10)) })).web(1, big...)),
 		mayStick("memory, with an autoscaler", newStage().filled("11Gi").web(1, big...).with(func(c *scenario.Cluster) {

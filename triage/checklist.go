@@ -2,6 +2,13 @@ package triage
 
 import "slices"
 
+// A Checklist is what somebody asks before an update.
+type Checklist struct {
+	Prechecks []*Precheck
+	// Accept names the known risks and the alerts that they will tolerate.
+	Accept []string
+}
+
 // A Precheck is one question to ask before an update. Like a [Playbook] it is a value, and the roles are derived from it.
 type Precheck struct {
 	// ID is in lower case with dashes.
@@ -39,7 +46,7 @@ type ReadinessCheck struct {
 // A Problem is one reason why a check does not pass.
 type Problem struct {
 	Result CheckResult `json:"result"`
-	// Cause is a few words that are the same on every cluster with this problem, such as "a budget allows no disruption".
+	// Cause is a few words that are the same on every cluster with this problem, such as "A budget allows no disruption".
 	Cause string `json:"cause"`
 	// Object is what a person must act on.
 	Object  Ref    `json:"object"`
@@ -50,7 +57,7 @@ type Problem struct {
 	Finding string `json:"finding,omitempty"`
 	// MinorOnly marks a problem that patch updates do not have.
 	MinorOnly bool `json:"minorOnly,omitempty"`
-	// Risk is the name by which [Options.Accept] tolerates the problem, if it can.
+	// Risk is the name by which [Checklist.Accept] tolerates the problem, if it can.
 	Risk string `json:"risk,omitempty"`
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 // runChecklist answers each precheck, and sees that every finding and blind spot shows in one of the answers.
-func (c *Cluster) runChecklist(d *Diagnosis, playbooks []*Playbook, opts Options) (answered []ReadinessCheck) {
-	list := opts.Checklist
+func (c *Cluster) runChecklist(d *Diagnosis, playbooks []*Playbook, checklist *Checklist) (answered []ReadinessCheck) {
+	list := checklist.Prechecks
 	checks := make([]ReadinessCheck, len(list))
 	if c.version.Name != "" { // else every check is unchecked
 		// A precheck that is left behind goes on reading its diagnosis, so it gets a copy.
@@ -47,7 +47,7 @@ func (c *Cluster) runChecklist(d *Diagnosis, playbooks []*Playbook, opts Options
 	}
 	for i, check := range checks {
 		check.ID, check.Title = list[i].ID, list[i].Title
-		check.tolerate(opts.Accept, c.TargetIsPatch())
+		check.tolerate(checklist.Accept, c.TargetIsPatch())
 		check.conclude(unique(unread[i]))
 		if check.Summary != "" {
 			check.tidy()
@@ -63,9 +63,7 @@ func (c *core) runPrecheck(p *Precheck, d *Diagnosis) (check ReadinessCheck) {
 			check = ReadinessCheck{Result: Unchecked, Summary: fmt.Sprintf("The check crashed: %v.", cause)}
 		}
 	}()
-	view := c.view(&Playbook{Reads: p.Reads}, true)
-	view.stoppable = true
-	return p.Run(view, d)
+	return p.Run(c.stoppableView(&Playbook{Reads: p.Reads}, true), d)
 }
 
 // namedFindings returns the worst result that the checks themselves give each finding.

@@ -23,9 +23,7 @@ type Options struct {
 	// HideLogs keeps what containers print out of summaries and details. Evidence still has it, marked.
 	HideLogs bool
 	// Checklist is answered in Readiness.Checks, in a deep pass. It may read every pod, so it is not for a poll.
-	Checklist []*Precheck
-	// Accept names the known risks that the person who asks will tolerate.
-	Accept []string
+	Checklist *Checklist
 }
 
 // Diagnose runs the playbooks over a cluster. It does not fail: what cannot be read, by the context's deadline or
@@ -63,7 +61,7 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	c.addAlerts(alerts, d.Findings, d.Unexplained)
 	d.Verdict = c.verdict(d)
 	if opts.Deep {
-		c.addReadiness(d, playbooks, opts)
+		c.addReadiness(d, playbooks, opts.Checklist)
 	}
 	d.BlindSpots = run.withoutOmissions(run.blindSpots(source), d.Unexplained)
 	d.tidy()

@@ -92,15 +92,21 @@ func (c *core) playAndMarkDeep(p *Playbook, deep bool, unexplained []Symptom) []
 	return found
 }
 
-// playOne turns a playbook's crash into a blind spot: the other playbooks, and the other clusters, must go on.
+// survive, deferred, turns a playbook's crash into a blind spot: the other playbooks, and the other clusters, must go on.
+func (c *core) survive(p *Playbook) {
+	if cause := recover(); cause != nil && !c.stopped.Load() {
+		c.reader.miss(BlindSpot{What: "playbook " + p.ID, Why: fmt.Sprintf("it crashed: %v", cause)})
+	}
+}
+
+func (c *core) stoppableView(p *Playbook, deep bool) *Cluster {
+	return &Cluster{core: c, playbook: p, deep: deep, stoppable: true}
+}
+
 func (c *core) playOne(p *Playbook, deep bool, unexplained []Symptom) []Finding {
-	defer func() {
-		if cause := recover(); cause != nil && !c.stopped.Load() {
-			c.reader.miss(BlindSpot{What: "playbook " + p.ID, Why: fmt.Sprintf("it crashed: %v", cause)})
-		}
-	}()
-	view := c.view(p, deep)
-	view.unexplained, view.stoppable = unexplained, true
+	defer c.survive(p)
+	view := c.stoppableView(p, deep)
+	view.unexplained = unexplained
 	findings, taken := p.Run(view), map[string]bool{}
 	for i := range findings {
 		f := &findings[i]

@@ -65,7 +65,7 @@ func TestAPrecheckStopsAtTheDeadline(t *testing.T) {
 			<-release
 			return triage.ReadinessCheck{Summary: "All is well."}
 		}}
-		d := triage.Diagnose(ctx, source, nil, triage.Options{Now: now, Deep: true, Checklist: []*triage.Precheck{slow}})
+		d := triage.Diagnose(ctx, source, nil, triage.Options{Now: now, Deep: true, Checklist: &triage.Checklist{Prechecks: []*triage.Precheck{slow}}})
 		if checks := d.Readiness.Checks; len(checks) != 1 || checks[0].Result != triage.Unchecked {
 			t.Errorf("got %+v", checks)
 		}

@@ -29,26 +29,21 @@ type Readiness struct {
 	Estimate *Estimate        `json:"estimate,omitempty"`
 }
 
-func (c *Cluster) addReadiness(d *Diagnosis, playbooks []*Playbook, opts Options) {
+func (c *Cluster) addReadiness(d *Diagnosis, playbooks []*Playbook, checklist *Checklist) {
 	status := c.version.Status
 	r := &Readiness{
-		Target: c.target, Patch: []string{}, Minor: []string{}, Risks: c.updateRisks(opts.Accept),
-		Recommended: len(status.AvailableUpdates), Conditional: len(status.ConditionalUpdates),
+		Target: c.target, Patch: []string{}, Minor: []string{}, Risks: c.updateRisks(cmp.Or(checklist, &Checklist{}).Accept),
+		Recommended: len(status.AvailableUpdates), Conditional: len(status.ConditionalUpdates), Plan: c.plan(playbooks),
 	}
 	d.Readiness = r
-	for _, p := range playbooks {
-		if p.Plan != nil && r.Plan == nil {
-			r.Plan = p.Plan(c.view(p, true))
-		}
-	}
 	for _, f := range slices.Concat(d.Findings, d.Unexplained) {
 		if f.Blocks != "" {
 			r.blockedBy(f.Key, f.Blocks == MinorUpdates)
 		}
 	}
-	if len(opts.Checklist) > 0 {
+	if checklist != nil {
 		r.Releases = c.offeredReleases()
-		r.Checks = c.runChecklist(d, playbooks, opts)
+		r.Checks = c.runChecklist(d, playbooks, checklist)
 		r.Estimate = c.estimate()
 	}
 	for _, check := range r.Checks {
@@ -60,6 +55,20 @@ func (c *Cluster) addReadiness(d *Diagnosis, playbooks []*Playbook, opts Options
 	}
 	r.Patch, r.Minor = unique(r.Patch), unique(r.Minor)
 	r.Blocked = len(r.Patch) > 0 || len(r.Minor) > 0 && !c.TargetIsPatch()
+}
+
+// plan returns the first that a playbook makes.
+func (c *core) plan(playbooks []*Playbook) *Plan {
+	planners := slices.DeleteFunc(slices.Clone(playbooks), func(p *Playbook) bool { return p.Plan == nil })
+	for _, plan := range sideBySide(c, planners, func(p *Playbook) *Plan {
+		defer c.survive(p)
+		return p.Plan(c.stoppableView(p, true))
+	}) {
+		if plan != nil && *plan != nil {
+			return *plan
+		}
+	}
+	return nil
 }
 
 func (r *Readiness) blockedBy(key string, minorOnly bool) {

@@ -19,7 +19,7 @@ type UpdateRisk struct {
 	URL     string `json:"url"`
 	// Exposure is "exposed", "not exposed" or "unknown": whether this cluster matches the risk.
 	Exposure string `json:"exposure"`
-	// Accepted is set if the ClusterVersion or [Options.Accept] tolerates it.
+	// Accepted is set if the ClusterVersion or [Checklist.Accept] tolerates it.
 	Accepted bool `json:"accepted,omitempty"`
 	// Versions holds the releases that carry it.
 	Versions []string `json:"versions"`

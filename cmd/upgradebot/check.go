@@ -69,7 +69,7 @@ func (f *preflightFlags) register(cmd *cobra.Command) {
 func (f *preflightFlags) addTo(options *triage.Options) {
 	options.Checklist = playbooks.Checklist()
 	for _, name := range f.accept {
-		options.Accept = append(options.Accept, strings.TrimSpace(name))
+		options.Checklist.Accept = append(options.Checklist.Accept, strings.TrimSpace(name))
 	}
 }
 

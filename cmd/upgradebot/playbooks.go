@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -72,7 +73,11 @@ func writePlaybooks(w io.Writer, books []*triage.Playbook, format string, inFull
 		if _, err := io.WriteString(w, generatedNotice); err != nil {
 			return err
 		}
-		return report.Catalogue(books).Markdown(w)
+		if err := report.Catalogue(books).Markdown(w); err != nil || inFull {
+			return err
+		}
+		_, err := io.WriteString(w, "\n")
+		return cmp.Or(err, report.Checklist(playbooks.Checklist()).Markdown(w))
 	case inFull:
 		return report.Catalogue(books).Text(w, terminalAt(w))
 	}

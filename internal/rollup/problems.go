@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/upgradebot/upgradebot/internal/standing"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -23,7 +24,7 @@ func Problems(d *triage.Diagnosis) (found []Problem) {
 		found = append(found, Problem{Problem: triage.Problem{Result: triage.Unchecked, Cause: unreadable, Summary: d.BlindSpots[core].Why}})
 	}
 	for _, check := range d.Readiness.Checks {
-		for _, p := range problemsOf(check, d.Findings) {
+		for _, p := range problemsOf(check, d) {
 			// Of a cluster that cannot be read, every check would say so again.
 			if p.Result != triage.Pass && (core < 0 || p.Result != triage.Unchecked) {
 				p.Check, p.Cause = check.ID, cmp.Or(p.Cause, check.Title)
@@ -34,17 +35,17 @@ func Problems(d *triage.Diagnosis) (found []Problem) {
 	return found
 }
 
-func problemsOf(check triage.ReadinessCheck, findings []triage.Finding) (found []Problem) {
+func problemsOf(check triage.ReadinessCheck, d *triage.Diagnosis) (found []Problem) {
 	if !slices.ContainsFunc(check.Problems, func(p triage.Problem) bool { return p.Result == check.Result }) {
 		found = append(found, Problem{Problem: triage.Problem{Result: check.Result, Summary: check.Summary}})
 	}
 	for _, p := range check.Problems {
-		i := slices.IndexFunc(findings, func(f triage.Finding) bool { return f.Key == p.Finding && f.Summary == p.Summary })
-		if i < 0 {
+		f := standing.FindingOf(d, p)
+		if f == nil {
 			found = append(found, Problem{Problem: p})
 			continue
 		}
-		for _, one := range ByObject(&findings[i], p.Result) {
+		for _, one := range ByObject(f, p.Result) {
 			one.Cause = p.Cause
 			found = append(found, one)
 		}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/internal/standing"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -142,8 +142,8 @@ func (f Fleet) Owners(whole bool) Section {
 }
 
 func some(names []string, most int, whole bool) string {
-	if whole || len(names) <= most+1 {
-		return strings.Join(names, ", ")
+	if whole {
+		most = len(names)
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return describe.Names(names, most)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -36,7 +37,7 @@ func Headline(d *triage.Diagnosis) string {
 		caveats = append(caveats, triage.Count(warnings, "warning"))
 	}
 	if len(unchecked) > 0 {
-		caveats = append(caveats, "unchecked: "+some(Titles(unchecked), 2))
+		caveats = append(caveats, "unchecked: "+describe.Names(Titles(unchecked), 2))
 	}
 	if len(caveats) > 0 {
 		verdict += " (" + strings.Join(caveats, "; ") + ")"
@@ -63,13 +64,6 @@ func Titles(checks []triage.ReadinessCheck) (titles []string) {
 		titles = append(titles, check.Title)
 	}
 	return titles
-}
-
-func some(names []string, most int) string {
-	if len(names) > most+1 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }
 
 // Cost says what the update will take, or returns "".
@@ -111,11 +105,11 @@ func offer(releases []triage.OfferedRelease, most int) string {
 	}
 	switch {
 	case safe == "":
-		return some(names, most) + ". None is without a risk."
+		return describe.Names(names, most) + ". None is without a risk."
 	case len(names) == 1:
 		return safe + ", without a risk."
 	}
-	return some(names, most) + ". The newest without a risk is " + safe + "."
+	return describe.Names(names, most) + ". The newest without a risk is " + safe + "."
 }
 
 // Exposure says whether a risk applies.

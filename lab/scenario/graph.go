@@ -75,7 +75,7 @@ func Unready(now time.Time) *Cluster {
 	})
 	c := Healthy(now).Offered("stable-4.20", NextPatch, "4.20.1").
 		Risky(NextMinor, "LocalnetRoutes: Pods on a localnet network lose their routes after the reboot.").
-		HealthCheck("workers", "Ready", "").Calling("pods.v1", "", "system:admin").
+		HealthCheck("workers", "Ready", "").Calling("widgets.v1beta1.example.com", "1.40", "system:admin").
 		Deployment("shop", "checkout", pinned, pinned).Budget("shop", "checkout", "checkout", 1)
 	budget := Get[policyv1.PodDisruptionBudget](c, triage.Budgets.Resource, "shop", "checkout")
 	budget.Labels = map[string]string{"argocd.argoproj.io/instance": "shop"}

@@ -1,7 +1,6 @@
 package dump_test
 
 import (
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -32,7 +31,7 @@ func TestAReplayGivesEveryAnswerAgain(t *testing.T) {
 	if text, err := replay.Logs(t.Context(), log); text != "no leader\n" {
 		t.Errorf("log: got %q, %v", text, err)
 	}
-	if got := replay.Options(); !reflect.DeepEqual(got, opts) {
+	if got := replay.Options(); got != opts {
 		t.Errorf("options: got %+v", got)
 	}
 	if spots := replay.BlindSpots(); len(spots) != 1 || !strings.HasSuffix(spots[0].What, "broken.yaml") {

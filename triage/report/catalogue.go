@@ -69,10 +69,10 @@ func Catalogue(playbooks []*triage.Playbook) *Report {
 }
 
 // Checklist words when each check before an update fails, and when it warns.
-func Checklist(prechecks []*triage.Precheck) *Report {
+func Checklist(checklist *triage.Checklist) *Report {
 	r := &Report{opts: Options{Verbose: true}, ownWords: true}
 	r.add(title, plain, "Checks before an update")
-	for _, p := range prechecks {
+	for _, p := range checklist.Prechecks {
 		r.section(plain, p.ID, p.Title)
 		for text := range strings.SplitSeq(p.Doc, "\n\n") {
 			r.add(paragraph, plain, text)

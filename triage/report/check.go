@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/internal/standing"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -20,7 +21,7 @@ func Check(d *triage.Diagnosis, opts Options) *Report {
 		r.add(paragraph, plain, "The cluster is at "+d.Version+".")
 	}
 	if d.Upgrade != nil {
-		r.add(paragraph, caution, "Note that "+work(d)+" has not finished.")
+		r.add(paragraph, caution, "Note that the "+describe.WorkOf(d)+" has not finished.")
 	}
 	r.add(paragraph, plain, standing.Cost(ready))
 	if ready.Target == "" {
@@ -29,11 +30,11 @@ func Check(d *triage.Diagnosis, opts Options) *Report {
 	}
 	r.checklist(d)
 	r.plan(ready.Plan)
-	findings := bySeverity(d)
+	findings := describe.Findings(d)
 	order := []triage.Scope{triage.AllUpdates, triage.MinorUpdates, ""}
 	slices.SortStableFunc(findings, func(a, b triage.Finding) int { return slices.Index(order, a.Blocks) - slices.Index(order, b.Blocks) })
 	for _, f := range findings {
-		r.finding(d, f, cmp.Or(scopeTags[f.Blocks], findingTag(d, f)))
+		r.finding(d, f, cmp.Or(scopeTags[f.Blocks], describe.Tag(d, f)))
 	}
 	r.offers(ready)
 	r.risks(ready)

@@ -63,8 +63,6 @@ var verdictTones = map[triage.Verdict]tone{
 	triage.Healthy: good, triage.Progressing: good, triage.Held: caution, triage.Unknown: caution, triage.Stuck: bad, triage.Degraded: bad,
 }
 
-func work(d *triage.Diagnosis) string { return "the " + describe.WorkOf(d) }
-
 func asOf(d *triage.Diagnosis) string {
 	text := "As of " + clock(d.ObservedAt) + "."
 	if d.Upgrade != nil && !d.Upgrade.StartedAt.IsZero() {
@@ -82,8 +80,6 @@ func lasting(d *triage.Diagnosis, since time.Time) string {
 	}
 	return " for " + triage.Age(d.ObservedAt.Sub(since))
 }
-
-var bySeverity, findingTag = describe.Findings, describe.Tag
 
 func (r *Report) progress(d *triage.Diagnosis) {
 	p, atWork := describe.Progress(d)

@@ -56,7 +56,7 @@ func Read(books []*triage.Playbook) Role {
 	for _, playbook := range books {
 		resources = append(resources, playbook.Resources()...)
 	}
-	for _, check := range playbooks.Checklist() {
+	for _, check := range playbooks.Checklist().Prechecks {
 		resources = append(resources, (&triage.Playbook{Reads: check.Reads}).Resources()...)
 	}
 	resources = slices.DeleteFunc(resources, func(r triage.Resource) bool { return r == triage.MachineConfigs.Resource || r == triage.Logs })

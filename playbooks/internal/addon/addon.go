@@ -42,7 +42,7 @@ type Fault struct {
 
 // Faults finds what is wrong with the add-on operators.
 var Faults = &triage.Analysis[[]Fault]{Reads: Reads, Run: func(c *triage.Cluster) []Fault {
-	if up := c.Upgrade(); up != nil && up.Phase == triage.PhaseInstalling {
+	if c.Installing() {
 		return nil
 	}
 	subscribed := list(c, classic, subscriptions, triage.Filter{})

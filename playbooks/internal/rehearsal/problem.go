@@ -29,7 +29,7 @@ const (
 )
 
 func (m *model) problem(h hold, d *triage.Diagnosis) triage.Problem {
-	p := triage.Problem{Result: triage.Fail, Cause: string(h.cause), Object: h.budget.ref(), NextSteps: h.advice(), Finding: h.finding(d)}
+	p := triage.Problem{Result: triage.Fail, Cause: sentence.Capital(string(h.cause)), Object: h.budget.ref(), NextSteps: h.advice(), Finding: h.finding(d)}
 	if h.cause == unwell {
 		p.Object = h.pods[0].workload
 	}
@@ -141,10 +141,7 @@ func (h hold) advice() []triage.NextStep {
 	if owner := b.customOwner(); owner != nil {
 		steps = append(steps, triage.NextStep{Text: fmt.Sprintf("Make the change in %s %s, or its operator will put it back.", owner.Kind, owner.Name)})
 	}
-	if application := change.Application(b); application != "" {
-		steps = append(steps, triage.NextStep{Text: "Make the change in Git, or " + application + " will put it back."})
-	}
-	return steps
+	return append(steps, change.InGit(b)...)
 }
 
 // labelsOf returns the budget's selector as oc takes it.
