@@ -1,18 +1,14 @@
 package rehearsal
 
 import (
-	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
-	"github.com/upgradebot/upgradebot/playbooks/internal/staticpod"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -29,48 +25,6 @@ type model struct {
 	autoscaled bool
 }
 
-// A pod stands for one replica: the pod that runs now, and each that replaces it.
-type pod struct {
-	*podObject
-	workload triage.Ref
-	// controller is empty for a bare pod.
-	controller string
-	fate       fate
-	health     health
-	// home is nil for a pod that is not scheduled.
-	home     *node
-	requests []request
-	reach    *reach
-	budgets  []*budget
-	podTerms
-
-	// These change as a simulation goes.
-	on       *node
-	unwell   bool
-	siblings map[*node]int
-	triedAt  int
-}
-
-// A fate is what a drain does to a pod.
-type fate int
-
-const (
-	replaced fate = iota // its controller makes another
-	stays                // a DaemonSet's pod or a static one
-	returns              // a guard pod, which its operator puts back on the same node
-	lost                 // a bare pod
-)
-
-type health int
-
-const (
-	ready       health = iota
-	starting           // not ready for a short while
-	unscheduled        // without a node for long
-	restarting         // not ready for a short while, again and again
-	broken             // not ready for long
-)
-
 type budget struct {
 	*policyv1.PodDisruptionBudget
 	pods []*pod
@@ -86,96 +40,40 @@ type budget struct {
 }
 
 func (m *model) load(c *triage.Cluster, budgets []*policyv1.PodDisruptionBudget) {
-	m.resources = resources{memory: corev1.ResourceMemory, cpu: corev1.ResourceCPU, podSlots: corev1.ResourcePods}
+	m.resources = resources{memory: corev1.ResourceMemory, cpu: corev1.ResourceCPU}
 	m.podsIn = map[string][]*pod{}
-	objects, complete := readPods(c)
-	slices.SortFunc(objects, func(a, b *podObject) int {
-		return cmp.Or(cmp.Compare(a.Metadata.Namespace, b.Metadata.Namespace), cmp.Compare(a.Metadata.Name, b.Metadata.Name))
-	})
-	for _, o := range objects {
-		m.addPod(c, o)
+	pods, complete := m.readPods(c)
+	for _, p := range pods {
+		m.addPod(p)
 	}
 	for _, n := range m.nodes {
 		n.allocatable = m.resources.offeredBy(nil)
 	}
-	whole, _ := nodes.List(c, triage.Filter{})
-	for _, o := range whole {
-		if n := m.nodeNamed[o.Metadata.Name]; n != nil {
-			m.describe(n, o)
-		}
-	}
+	triage.Nodes.Scan(c, triage.Filter{}, m.describe)
 	for _, b := range budgets {
 		m.addBudget(b, complete)
 	}
 	var volumeReach map[string]*corev1.NodeSelector
-	if slices.ContainsFunc(m.pods, func(p *pod) bool { return len(p.budgets) > 0 && len(p.claims()) > 0 }) {
+	if slices.ContainsFunc(m.pods, func(p *pod) bool { return len(p.budgets) > 0 && len(p.claims) > 0 }) {
 		volumeReach = readVolumes(c)
 	}
 	m.addReaches(volumeReach)
 	m.addTerms()
 }
 
-func (m *model) addPod(c *triage.Cluster, o *podObject) {
-	whole := o.asPod()
-	p := &pod{podObject: o, workload: podhealth.WorkloadOf(whole), home: m.nodeNamed[o.Spec.NodeName], health: healthOf(c, o, whole)}
-	if o.Metadata.Deleted != nil {
-		// Only a StatefulSet waits for a pod to go before it makes the next.
-		if p.workload.Kind != "StatefulSet" {
-			return
-		}
-		p.health = starting
-	}
-	_, guard := staticpod.OperandIn(whole.Namespace)
-	switch owner := metav1.GetControllerOfNoCopy(whole); {
-	case podhealth.Static(whole) || p.workload.Kind == "DaemonSet":
-		p.fate = stays
-	case owner != nil:
-		p.controller = owner.Kind + "/" + owner.Name
-	case guard:
-		p.fate = returns
-	default:
-		p.fate = lost
-	}
-	p.requests = m.resources.requestedBy(whole, o.Spec.Containers)
-	if p.home != nil {
-		p.home.residents = append(p.home.residents, p)
-	} else if p.fate == stays {
+func (m *model) addPod(p *pod) {
+	// Only a StatefulSet waits for a pod to go before it makes the next.
+	if p.terminating && p.workload.Kind != "StatefulSet" || p.fate == stays && p.home == nil {
 		return
 	}
-	m.pods, m.podsIn[whole.Namespace] = append(m.pods, p), append(m.podsIn[whole.Namespace], p)
-	m.autoscaled = m.autoscaled || whole.Labels["k8s-app"] == "cluster-autoscaler" || whole.Labels["app.kubernetes.io/name"] == "karpenter"
-}
-
-func healthOf(c *triage.Cluster, o *podObject, whole *corev1.Pod) health {
-	const crashLoop = 3 // restarts
-	if podhealth.Ready(whole) {
-		return ready
+	for i := range p.requests {
+		p.requests[i].resource = m.resources.number(p.requests[i].name)
 	}
-	if c.Overdue(podhealth.UnreadySince(whole), c.Patience().Reboot) {
-		if o.Spec.NodeName == "" {
-			return unscheduled
-		}
-		return broken
+	if p.home != nil {
+		p.home.residents = append(p.home.residents, p)
 	}
-	for _, container := range o.Status.Containers {
-		if container.Restarts >= crashLoop {
-			return restarting
-		}
-	}
-	return starting
-}
-
-// running reports a pod whose eviction a budget has a say in.
-func (p *pod) running() bool {
-	return p.home != nil && p.Status.Phase != corev1.PodPending && p.Metadata.Deleted == nil
-}
-
-// drained reports a pod that the update has to evict.
-func (p *pod) drained() bool { return p.fate != stays && p.home != nil && p.home.pool != nil }
-
-// ends reports a pod, such as a job's, that may be gone by itself when its node is drained.
-func (p *pod) ends() bool {
-	return p.Spec.RestartPolicy == corev1.RestartPolicyNever || p.Spec.RestartPolicy == corev1.RestartPolicyOnFailure
+	m.pods, m.podsIn[p.namespace] = append(m.pods, p), append(m.podsIn[p.namespace], p)
+	m.autoscaled = m.autoscaled || p.labels["k8s-app"] == "cluster-autoscaler" || p.labels["app.kubernetes.io/name"] == "karpenter"
 }
 
 func (m *model) addBudget(object *policyv1.PodDisruptionBudget, allPodsRead bool) {
@@ -190,7 +88,7 @@ func (m *model) addBudget(object *policyv1.PodDisruptionBudget, allPodsRead bool
 	healthy := 0
 	for _, p := range m.podsIn[b.Namespace] {
 		// KubeVirt answers a virtual machine's eviction before any budget does.
-		if p.workload.Kind != triage.VirtualMachineInstances.Kind && selector.Matches(labels.Set(p.Metadata.Labels)) {
+		if p.workload.Kind != triage.VirtualMachineInstances.Kind && selector.Matches(p.labels) {
 			b.pods, p.budgets = append(b.pods, p), append(p.budgets, b)
 			if p.health == ready {
 				healthy++

@@ -99,16 +99,23 @@ func (m *model) drainOrder() (order []*node) {
 	return order
 }
 
-// describe adds what a node's summary lacks. The taints that follow from its conditions come and go with them.
-func (m *model) describe(n *node, o *nodeObject) {
-	for _, taint := range o.Spec.Taints {
+// conditionTaints starts the keys of the taints that come and go with a node's conditions.
+const conditionTaints = "node.kubernetes.io/"
+
+// describe adds what a node's summary lacks.
+func (m *model) describe(whole *corev1.Node) {
+	n := m.nodeNamed[whole.Name]
+	if n == nil {
+		return
+	}
+	for _, taint := range whole.Spec.Taints {
 		switch {
 		case taint.Effect == corev1.TaintEffectPreferNoSchedule:
-		case !strings.HasPrefix(taint.Key, "node.kubernetes.io/"):
+		case !strings.HasPrefix(taint.Key, conditionTaints):
 			n.Spec.Taints = append(n.Spec.Taints, taint)
 		case strings.HasSuffix(taint.Key, "-pressure"):
 			n.out = true
 		}
 	}
-	n.allocatable = m.resources.offeredBy(o.Status.Allocatable)
+	n.allocatable = m.resources.offeredBy(whole.Status.Allocatable)
 }

@@ -88,7 +88,7 @@ func (m *model) doubt(h hold) string {
 		return fmt.Sprintf("The operator of %s %s owns the budget, and may make way.", owner.Kind, owner.Name)
 	case b.Status.ObservedGeneration < b.Generation && len(b.Status.Conditions) == 0:
 		return "The budget's controller has not looked at it yet."
-	case slices.ContainsFunc(b.pods, (*pod).ends):
+	case slices.ContainsFunc(b.pods, func(p *pod) bool { return p.ends }):
 		return "The drain goes on if those pods finish."
 	case h.cause == nowhereToGo && m.autoscaled && h.obstacle != byVolume:
 		return "The autoscaler may add a node."

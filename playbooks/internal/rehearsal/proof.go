@@ -23,7 +23,7 @@ type hold struct {
 func (m *model) prove() (holds []hold) {
 	var shared []*pod
 	for _, n := range m.drainOrder() {
-		shared = append(shared, lists.Filter(n.residents, func(p *pod) bool { return len(p.budgets) > 1 && p.drained() && p.running() })...)
+		shared = append(shared, lists.Filter(n.residents, func(p *pod) bool { return len(p.budgets) > 1 && p.drained() && p.running })...)
 	}
 	for _, group := range lists.GroupBy(shared, func(p *pod) string { return p.workload.String() }) {
 		widest := slices.MaxFunc(group[0].budgets, func(a, b *budget) int { return len(a.pods) - len(b.pods) })
@@ -48,14 +48,14 @@ func (m *model) prove() (holds []hold) {
 
 func (m *model) proveFor(b *budget) hold {
 	guarded := lists.Filter(b.pods, func(p *pod) bool {
-		return p.drained() && p.running() && (p.health == ready || !b.alwaysAllowsUnwell())
+		return p.drained() && p.running && (p.health == ready || !b.alwaysAllowsUnwell())
 	})
 	if len(guarded) == 0 {
 		return hold{}
 	}
 	slices.SortStableFunc(guarded, func(a, b *pod) int { return compareTurns(a.home, b.home) })
 	healthy := lists.Filter(guarded, func(p *pod) bool { return p.health == ready })
-	stuckUnwell := lists.Filter(b.pods, func(p *pod) bool { return p.health == broken && p.running() })
+	stuckUnwell := lists.Filter(b.pods, func(p *pod) bool { return p.health == broken && p.running })
 	bare := lists.Filter(b.pods, func(p *pod) bool { return p.fate == lost && p.drained() })
 	total := len(b.pods) + b.unseen
 	switch {
@@ -63,12 +63,16 @@ func (m *model) proveFor(b *budget) hold {
 		return hold{cause: uncounted, node: guarded[0].home, pods: guarded}
 	case len(healthy) > 0 && total <= b.desired:
 		return hold{cause: tooStrict, node: healthy[0].home, pods: healthy}
-	case len(stuckUnwell) > 0 && !b.allows(true, total-len(stuckUnwell)) && slices.ContainsFunc(guarded, (*pod).settled):
+	case len(stuckUnwell) > 0 && !b.allows(true, total-len(stuckUnwell)):
 		// Not even the unwell pods can be evicted, so they never get a fresh start.
 		return hold{cause: unwell, node: guarded[0].home, pods: stuckUnwell}
 	case total-len(bare) < b.desired && len(bare) > 0 && !slices.ContainsFunc(bare, func(p *pod) bool { return p.health != ready }):
 		slices.SortStableFunc(bare, func(a, b *pod) int { return compareTurns(a.home, b.home) })
-		return hold{cause: notReplaced, node: bare[min(total-b.desired, len(bare)-1)].home, pods: bare}
+		spare := total - b.desired
+		n := bare[spare].home
+		if !slices.ContainsFunc(bare[:spare], func(p *pod) bool { return p.home != n && !n.waitsFor(p.home) }) {
+			return hold{cause: notReplaced, node: n, pods: bare}
+		}
 	}
 	for _, here := range lists.GroupBy(healthy, func(p *pod) *node { return p.home }) {
 		if h := m.proveOn(b, here[0].home, len(here)); h.node != nil {
@@ -77,9 +81,6 @@ func (m *model) proveFor(b *budget) hold {
 	}
 	return hold{}
 }
-
-// settled reports a pod that is not about to change its health.
-func (p *pod) settled() bool { return p.health == ready || p.health == broken }
 
 // proveOn rests on one fact: the last healthy pod leaves a node only while the desired number are healthy elsewhere.
 func (m *model) proveOn(b *budget, n *node, healthyHere int) hold {
@@ -160,7 +161,7 @@ func (m *model) mostElsewhere(replicas []*pod, n *node) (int, obstacle) {
 func (n *node) mostRoom(p *pod, draining *node) amounts {
 	room, waits := slices.Clone(n.allocatable), n.waitsFor(draining)
 	for _, other := range n.residents {
-		if (waits || other.fate == stays) && !other.ends() && other.Metadata.Deleted == nil && other.Spec.Priority >= p.Spec.Priority {
+		if (waits || other.fate == stays) && !other.ends && !other.terminating && other.priority >= p.priority {
 			room.add(other.requests, -1)
 		}
 	}

@@ -2,6 +2,7 @@ package rehearsal
 
 import (
 	"encoding/json"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	scheduling "k8s.io/component-helpers/scheduling/corev1"
@@ -48,20 +49,31 @@ type nodeRules struct {
 	Volumes     []*corev1.NodeSelector
 }
 
+func nodeRulesOf(spec *corev1.PodSpec) nodeRules {
+	rules := nodeRules{Selector: spec.NodeSelector}
+	if spec.Affinity != nil {
+		rules.Affinity = spec.Affinity.NodeAffinity
+	}
+	for _, t := range spec.Tolerations {
+		// Nearly every pod tolerates a few of a node's conditions, which the model has no taints for.
+		if !strings.HasPrefix(t.Key, conditionTaints) || t.Key == corev1.TaintNodeUnschedulable {
+			rules.Tolerations = append(rules.Tolerations, t)
+		}
+	}
+	return rules
+}
+
 func (m *model) addReaches(volumeReach map[string]*corev1.NodeSelector) {
 	known := map[string]*reach{}
 	for _, p := range m.pods {
 		if p.fate == stays {
 			continue
 		}
-		rules := nodeRules{Selector: p.Spec.NodeSelector, Tolerations: p.Spec.Tolerations}
-		if p.Spec.Affinity != nil {
-			rules.Affinity = p.Spec.Affinity.NodeAffinity
-		}
+		rules := p.nodeRules
 		if p.fate == returns && p.home != nil {
 			rules = nodeRules{Selector: p.home.Labels, Tolerations: tolerationsFor(p.home)}
 		}
-		for _, claim := range p.claims() {
+		for _, claim := range p.claims {
 			if selector := volumeReach[claim]; selector != nil {
 				rules.Volumes = append(rules.Volumes, selector)
 			}

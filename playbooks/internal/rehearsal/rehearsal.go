@@ -17,7 +17,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-const notModelled = "Not modelled: preemption, autoscalers, required pod affinity, limits on attached volumes, quotas, webhooks that refuse evictions, and pods that never finish terminating."
+const notModelled = "Not modelled: preemption, autoscalers, required pod affinity, limits on attached volumes, quotas, StatefulSets that start pods in order, webhooks that refuse evictions, and pods that never finish terminating."
 
 // Precheck is the rehearsal.
 var Precheck = &triage.Precheck{

@@ -15,11 +15,10 @@ import (
 // resources numbers all that pods ask for. A host port counts as a resource of which each node has one.
 type resources []corev1.ResourceName
 
-// The resources that every model has.
+// The resources by which the scheduler scores a node.
 const (
 	memory = iota
 	cpu
-	podSlots
 )
 
 const hostPort = "host port "
@@ -28,6 +27,8 @@ const hostPort = "host port "
 type amounts []int64
 
 type request struct {
+	name corev1.ResourceName
+	// resource is the name's number.
 	resource int
 	amount   int64
 }
@@ -46,22 +47,22 @@ func amountOf(name corev1.ResourceName, q resource.Quantity) int64 {
 	return q.Value()
 }
 
-func (r *resources) requestedBy(whole *corev1.Pod, containers []containerObject) []request {
-	requests := []request{{podSlots, 1}}
+func requestsOf(whole *corev1.Pod) []request {
+	requests := []request{{name: corev1.ResourcePods, amount: 1}}
 	for name, q := range resourcehelper.PodRequests(whole, resourcehelper.PodResourcesOptions{}) {
 		if amount := amountOf(name, q); amount > 0 {
-			requests = append(requests, request{r.number(name), amount})
+			requests = append(requests, request{name: name, amount: amount})
 		}
 	}
-	for _, container := range containers {
+	for _, container := range whole.Spec.Containers {
 		for _, port := range container.Ports {
 			if port.HostPort != 0 && port.HostIP == "" {
 				name := fmt.Sprintf("%s%d/%s", hostPort, port.HostPort, cmp.Or(port.Protocol, corev1.ProtocolTCP))
-				requests = append(requests, request{r.number(corev1.ResourceName(name)), 1})
+				requests = append(requests, request{name: corev1.ResourceName(name), amount: 1})
 			}
 		}
 	}
-	slices.SortFunc(requests, func(a, b request) int { return cmp.Compare((*r)[a.resource], (*r)[b.resource]) })
+	slices.SortFunc(requests, func(a, b request) int { return cmp.Compare(a.name, b.name) })
 	return slices.Compact(requests)
 }
 

@@ -99,7 +99,7 @@ func (s *simulation) reset() {
 	}
 	siblings := map[[2]string]map[*node]int{}
 	for _, p := range s.pods {
-		key := [2]string{p.Metadata.Namespace, p.controller}
+		key := [2]string{p.namespace, p.controller}
 		if siblings[key] == nil {
 			siblings[key] = map[*node]int{}
 		}
@@ -144,7 +144,7 @@ func (s *simulation) evict() (progress bool) {
 }
 
 func (p *pod) refusedBy() *budget {
-	if p.unwell && !p.running() {
+	if p.unwell && !p.running {
 		return nil
 	}
 	for _, b := range p.budgets {
@@ -181,7 +181,7 @@ func (s *simulation) account(p *pod, n *node, change int) {
 // schedule places the pending pods that fit. One that did not fit before tries only the node that has just been
 // uncordoned, if any, unless the pods that it has to keep away from have moved.
 func (s *simulation) schedule(uncordoned *node) {
-	slices.SortStableFunc(s.pending, func(a, b *pod) int { return cmp.Compare(b.Spec.Priority, a.Spec.Priority) })
+	slices.SortStableFunc(s.pending, func(a, b *pod) int { return cmp.Compare(b.priority, a.priority) })
 	for waiting := -1; waiting != len(s.pending); uncordoned = nil {
 		waiting = len(s.pending)
 		s.pending = slices.DeleteFunc(s.pending, func(p *pod) bool {

@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 )
 
 // A term counts some pods in each domain, which is the nodes that share a value of one label.
@@ -36,26 +35,24 @@ type spread struct {
 func (m *model) addTerms() {
 	m.terms = map[string]*term{}
 	for _, p := range m.pods {
-		own := []string{p.Metadata.Namespace}
-		if affinity := p.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
-			for _, t := range affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
-				namespaces := t.Namespaces
-				if len(namespaces) == 0 && t.NamespaceSelector == nil {
-					namespaces = own
-				}
-				// Namespaces are not read, so of their selectors only the empty one, for all of them, is followed.
-				everywhere := t.NamespaceSelector != nil && t.NamespaceSelector.Size() == 0
-				p.avoids = append(p.avoids, m.term(t.TopologyKey, t.LabelSelector, namespaces, everywhere))
+		own := []string{p.namespace}
+		for _, t := range p.antiAffinity {
+			namespaces := t.Namespaces
+			if len(namespaces) == 0 && t.NamespaceSelector == nil {
+				namespaces = own
 			}
+			// Namespaces are not read, so of their selectors only the empty one, for all of them, is followed.
+			everywhere := t.NamespaceSelector != nil && t.NamespaceSelector.Size() == 0
+			p.avoids = append(p.avoids, m.term(t.TopologyKey, t.LabelSelector, namespaces, everywhere))
 		}
-		for _, s := range p.Spec.Spread {
+		for _, s := range p.spreadRules {
 			// A spread that honours taints leaves out a cordoned node, so a drain does not upset it.
 			if s.WhenUnsatisfiable != corev1.DoNotSchedule || s.LabelSelector == nil || s.NodeTaintsPolicy != nil && *s.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor {
 				continue
 			}
 			selector := s.LabelSelector.DeepCopy()
 			for _, key := range s.MatchLabelKeys {
-				if value, set := p.Metadata.Labels[key]; set {
+				if value, set := p.labels[key]; set {
 					metav1.AddLabelToSelector(selector, key, value)
 				}
 			}
@@ -81,7 +78,7 @@ func (m *model) term(topologyKey string, pods *metav1.LabelSelector, namespaces 
 	}
 	for _, namespace := range namespaces {
 		for _, p := range m.podsIn[namespace] {
-			if selector.Matches(labels.Set(p.Metadata.Labels)) {
+			if selector.Matches(p.labels) {
 				p.selectedBy = append(p.selectedBy, t)
 			}
 		}
