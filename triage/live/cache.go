@@ -72,6 +72,11 @@ func (c *Cache) ReadInto(ctx context.Context, q triage.Query, objects any) (err 
 			return errors.ErrUnsupported
 		}
 		*objects, err = c.listWholeNodes(ctx, q)
+	case *[]*corev1.Pod:
+		if q.Namespace != "" {
+			return errors.ErrUnsupported
+		}
+		*objects, err = c.listPods(ctx, q)
 	default:
 		return errors.ErrUnsupported
 	}
