@@ -31,7 +31,8 @@ func (r *rig) try(seed uint64) trial {
 	r.build(generate(seed))
 	source := must(live.New(r.server.Config()))
 	defer source.Close()
-	checklist := slices.DeleteFunc(playbooks.Checklist(), func(p *triage.Precheck) bool { return p.ID != "drain" })
+	checklist := playbooks.Checklist()
+	checklist.Prechecks = slices.DeleteFunc(checklist.Prechecks, func(p *triage.Precheck) bool { return p.ID != "drain" })
 	// An hour on, so that what is unwell has been so for long.
 	d := triage.Diagnose(r.ctx, live.NewCache(source), nil, triage.Options{Now: time.Now().Add(time.Hour), Deep: true, Checklist: checklist})
 	return trial{seed, d.Readiness.Checks[0], r.update()}
