@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,8 @@ Exit code 0: no check fails. 1: one does. 2: could not tell.`,
 				return err
 			}
 			preflight.addTo(&s.options)
+			// The drain rehearsal keeps something of every pod, which is too much to collect as seldom as a diagnosis does.
+			debug.SetGCPercent(150)
 			d, err := s.diagnose(cmd.Context())
 			if err != nil {
 				return err
