@@ -43,7 +43,7 @@ func TestRealClustersThatAreWellRaiseNoAlarm(t *testing.T) {
 		{"4-briefly-degraded", "2023-11-20T14:59:42Z", triage.Progressing, nil},
 		{"7-single-node", "2024-08-05T16:00:26Z", triage.Progressing, nil},
 		{"8-at-rest", "2023-11-02T13:11:40Z", triage.Healthy, nil},
-		{"9-to-multi-arch", "2024-11-20T23:29:20Z", triage.Progressing, []string{"the update to"}},
+		{"9-to-multi-arch", "2024-11-20T23:29:20Z", triage.Progressing, []string{"upgrade to 4.18.0-ec.3 is progressing"}},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			d, text := triageReal(t, tc.name, tc.now)

@@ -79,7 +79,7 @@ func TestEveryCommandThroughAStuckUpgrade(t *testing.T) {
 
 	s.press(s.ask("/upgrade why prod-east", "Cause:", "[Resume master pool]"), "Next")
 	s.press(s.WaitPrivate(t, labslack.Approver, "page 2 of 2", "spec.paused", "Mozilla", "oc patch"), "Previous")
-	s.press(s.WaitPrivate(t, labslack.Approver, "page 1 of 2"), "Resume master pool")
+	s.press(s.WaitPrivate(t, labslack.Approver, "prod-east", "Cause:", "page 1 of 2"), "Resume master pool")
 	run.Await("the upgrade finishes", func() bool {
 		if err := mco.Step(t.Context(), server.Client()); err != nil {
 			t.Log(err)
