@@ -11,6 +11,8 @@ import (
 
 	configv1 "github.com/openshift/api/config/v1"
 	mcfgv1 "github.com/openshift/api/machineconfiguration/v1"
+
+	"github.com/upgradebot/upgradebot/internal/stack"
 )
 
 // A Cluster is a playbook's read-only view of one cluster at one moment. Reads are lazy and remembered for the run.
@@ -65,10 +67,10 @@ func load(r *reader, opts Options) *core {
 	view := c.view(&Playbook{}, false)
 	var version, operators, pools, nodes State
 	var wg sync.WaitGroup
-	wg.Go(func() { c.nodes, nodes = nodeSummaries.List(view, Filter{}) })
-	wg.Go(func() { c.version, version = ClusterVersions.Get(view, "", "version") })
-	wg.Go(func() { c.operators, operators = Operators.List(view, Filter{}) })
-	wg.Go(func() { c.pools, pools = Pools.List(view, Filter{}) })
+	goRead(&wg, func() { c.version, version = ClusterVersions.Get(view, "", "version") })
+	goRead(&wg, func() { c.operators, operators = Operators.List(view, Filter{}) })
+	goRead(&wg, func() { c.pools, pools = Pools.List(view, Filter{}) })
+	c.nodes, nodes = nodeSummaries.List(view, Filter{})
 	wg.Wait()
 
 	if opts.Clock != nil {
@@ -107,6 +109,13 @@ func load(r *reader, opts Options) *core {
 	c.waitedOn = view.findWaitedOn()
 	c.operatorSymptoms = view.findOperatorSymptoms()
 	return c
+}
+
+func goRead(wg *sync.WaitGroup, read func()) {
+	wg.Go(func() {
+		stack.Reserve()
+		read()
+	})
 }
 
 func (c *core) missCore(q Query, why error) {

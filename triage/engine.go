@@ -34,7 +34,7 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	for _, p := range playbooks {
 		for _, early := range p.Ahead {
 			if opts.Deep {
-				wg.Go(func() { early.read(r) })
+				goRead(&wg, func() { early.read(r) })
 			}
 		}
 	}
@@ -43,7 +43,7 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 
 	alerts := c.expectAlerts()
 	var progress Progress
-	wg.Go(func() { progress = c.progress() })
+	goRead(&wg, func() { progress = c.progress() })
 	findings := run.play(playbooks, opts.Deep, nil, Always, DeepOnly)
 	wg.Wait()
 

@@ -21,16 +21,22 @@ func (c *core) shortenMessages() {
 	c.version.Status.Conditions = shortened(c.version.Status.Conditions)
 	c.operators = slices.Clone(c.operators)
 	for i, operator := range c.operators {
-		c.operators[i] = new(*operator)
-		c.operators[i].Status.Conditions = shortened(operator.Status.Conditions)
+		if slices.ContainsFunc(operator.Status.Conditions, floods) {
+			c.operators[i] = new(*operator)
+			c.operators[i].Status.Conditions = shortened(operator.Status.Conditions)
+		}
 	}
+}
+
+func floods(condition configv1.ClusterOperatorStatusCondition) bool {
+	return len(condition.Message) > longestMessage
 }
 
 // shortened gives each controller's part of a long message its share, so that one's flood does not hide another's error.
 func shortened(conditions []configv1.ClusterOperatorStatusCondition) []configv1.ClusterOperatorStatusCondition {
 	conditions = slices.Clone(conditions)
 	for i, condition := range conditions {
-		if len(condition.Message) <= longestMessage {
+		if !floods(condition) {
 			continue
 		}
 		// Masking comes first: a cut could part a credential from the words that give it away.

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/upgradebot/upgradebot/internal/stack"
 )
 
 // grace is how long playbooks may go on after the deadline. Their reads fail at once by then, and what they make of
@@ -34,11 +36,21 @@ func (c *core) play(playbooks []*Playbook, deep bool, unexplained []Symptom, whe
 func sideBySide[J, R any](c *core, jobs []J, run func(J) R) []*R {
 	done := make([]atomic.Pointer[R], len(jobs))
 	var wg sync.WaitGroup
-	for i, job := range jobs {
-		if !c.stopped.Load() {
-			wg.Go(func() { done[i].Store(new(run(job))) })
+	var taken atomic.Int64
+	// Most jobs end at once, so a goroutine takes one after another. A spare is always on its way, for when one waits.
+	var spare atomic.Bool
+	var work func()
+	work = func() {
+		spare.Store(false)
+		stack.Reserve()
+		for i := taken.Add(1) - 1; i < int64(len(jobs)) && !c.stopped.Load(); i = taken.Add(1) - 1 {
+			if spare.CompareAndSwap(false, true) {
+				wg.Go(work)
+			}
+			done[i].Store(new(run(jobs[i])))
 		}
 	}
+	wg.Go(work)
 	c.await(&wg)
 	results := make([]*R, len(jobs))
 	for i := range done {

@@ -3,6 +3,7 @@ package triage_test
 import (
 	"context"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -52,6 +53,23 @@ func TestADiagnosisStopsAtItsDeadline(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestNoPlaybookWaitsForAnother(t *testing.T) {
+	source := scenario.Healthy(now).Source()
+	synctest.Test(t, func(t *testing.T) {
+		var playbooks []*triage.Playbook
+		for i := range 100 {
+			playbooks = append(playbooks, &triage.Playbook{ID: strconv.Itoa(i), Run: func(*triage.Cluster) []triage.Finding {
+				time.Sleep(time.Duration(i%2) * time.Second)
+				return nil
+			}})
+		}
+		start := time.Now()
+		if d := triage.Diagnose(t.Context(), source, playbooks, triage.Options{Now: now}); d.Verdict != triage.Healthy || time.Since(start) != time.Second {
+			t.Errorf("got %s after %s", d.Verdict, time.Since(start))
+		}
+	})
 }
 
 func TestAPrecheckStopsAtTheDeadline(t *testing.T) {

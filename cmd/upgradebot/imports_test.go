@@ -20,13 +20,13 @@ var rooms = []struct {
 	folder string
 	may    []string // a trailing slash takes in the folders below
 }{
-	{"triage/live", []string{"triage", "triage/internal/"}},
+	{"triage/live", []string{"triage", "triage/internal/", "internal/stack"}},
 	{"triage/dump", []string{"triage", "triage/internal/", "internal/"}},
 	{"triage/remedy", []string{"triage"}},
 	{"triage/report", []string{"triage", "internal/"}},
 	{"internal/rollup", []string{"triage", "triage/report", "internal/"}},
 	{"internal", []string{"triage"}},
-	{"triage", []string{"internal/versions"}},
+	{"triage", []string{"internal/versions", "internal/stack"}},
 	{"playbooks/site", []string{"triage", "playbooks", "internal/"}},
 	{"playbooks", []string{"triage", "internal/versions"}},
 	{"bot", []string{"triage/", "playbooks/", "internal/"}},

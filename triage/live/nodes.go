@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/upgradebot/upgradebot/internal/stack"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -24,14 +26,10 @@ const (
 // listNodes joins two small lists, since most of a Node is its images: the metadata as protobuf, and the Status
 // column of "oc get nodes". One Table with both in it would be JSON, which costs both ends twice the time.
 func listNodes[T any](ctx context.Context, s *Source, q triage.Query, summarize func(metav1.ObjectMeta, string) T) ([]T, error) {
-	var metadata []metav1.PartialObjectMetadata
 	var statuses map[string]string
 	var group errgroup.Group
-	group.Go(func() (err error) {
-		metadata, err = s.readMetadata(ctx, q)
-		return err
-	})
 	group.Go(func() error {
+		stack.Reserve()
 		request := s.listRequest(nodesPath, asTable, listOptions(q)).Param("includeObject", "None")
 		if !s.fewNodes.Load() {
 			request = compressed(request)
@@ -43,7 +41,8 @@ func listNodes[T any](ctx context.Context, s *Source, q triage.Query, summarize 
 		}
 		return err
 	})
-	if err := group.Wait(); err != nil {
+	metadata, err := s.readMetadata(ctx, q)
+	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
 	nodes := make([]T, 0, len(metadata))

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"sync"
 	"time"
+
+	"github.com/upgradebot/upgradebot/internal/stack"
 )
 
 // Scheduler polls a changing set of clusters.
@@ -80,6 +82,7 @@ func (s *Scheduler) run(ctx context.Context, cluster string, l *loop, wait time.
 		case <-l.wake:
 		case <-time.After(wait):
 		}
+		stack.Reserve() // it shrinks during the wait
 		start := time.Now()
 		outcome := s.poll(ctx, cluster)
 		if failures++; !outcome.Failed {
