@@ -32,7 +32,6 @@ func (c preparingConnector) Connect(ctx context.Context) (driver.Conn, error) {
 type sqliteConn interface {
 	driver.Conn
 	driver.ConnBeginTx
-	driver.ExecerContext
 	driver.Pinger
 	driver.SessionResetter
 	driver.Validator
@@ -44,6 +43,22 @@ type preparingConn struct {
 }
 
 func (c preparingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	statement, err := c.statement(query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.(driver.StmtQueryContext).QueryContext(ctx, args)
+}
+
+func (c preparingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	statement, err := c.statement(query)
+	if err != nil {
+		return nil, err
+	}
+	return statement.(driver.StmtExecContext).ExecContext(ctx, args)
+}
+
+func (c preparingConn) statement(query string) (driver.Stmt, error) {
 	if c.prepared[query] == nil {
 		statement, err := c.Prepare(query)
 		if err != nil {
@@ -51,7 +66,7 @@ func (c preparingConn) QueryContext(ctx context.Context, query string, args []dr
 		}
 		c.prepared[query] = statement
 	}
-	return c.prepared[query].(driver.StmtQueryContext).QueryContext(ctx, args)
+	return c.prepared[query], nil
 }
 
 func (c preparingConn) Close() (err error) {
