@@ -54,6 +54,11 @@ func (tx *Tx) Clusters() ([]Cluster, error) {
 	return all(tx, document[Cluster], `SELECT summary FROM clusters ORDER BY name`)
 }
 
+// ClusterNames is Clusters for a caller that needs no summary.
+func (tx *Tx) ClusterNames() ([]string, error) {
+	return all(tx, scalar[string], `SELECT name FROM clusters ORDER BY name`)
+}
+
 // Cluster returns one summary.
 func (tx *Tx) Cluster(name string) (Cluster, error) {
 	return one(tx, document[Cluster], `SELECT summary FROM clusters WHERE name = $1`, name)

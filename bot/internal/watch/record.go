@@ -19,6 +19,13 @@ import (
 type recorded struct {
 	diagnosis *triage.Diagnosis // as stored
 	outcome   poll.Outcome
+	last      lastPoll
+}
+
+// lastPoll is what a poll needs to know of the one before, as that was stored.
+type lastPoll struct {
+	summary store.Cluster
+	quiet   bool // there was no finding and no incident
 }
 
 func (w *Watcher) record(ctx context.Context, cluster fleet.Cluster, seen *triage.Diagnosis, began time.Time) (result recorded, err error) {
@@ -30,16 +37,22 @@ func (w *Watcher) record(ctx context.Context, cluster fleet.Cluster, seen *triag
 		}
 		// A poll that another has overtaken is old news. A wider gap is a clock that was set back.
 		if ahead := t.Cluster.PolledAt.Sub(began); ahead > 0 && ahead < 2*t.Config.Polling.Timeout {
-			result = recorded{t.Diagnosis, poll.Outcome{Busy: t.Cluster.Updating}}
+			result = recorded{diagnosis: t.Diagnosis, outcome: poll.Outcome{Busy: t.Cluster.Updating}}
 			return nil
 		}
 		t.Cluster.Labels, t.Cluster.PolledAt, t.Patience = cluster.Labels, began, cluster.Patience
 		if t, err = checkIdentity(t, seen); err != nil {
 			return err
 		}
-		result, err = apply(t, seen, teams)
+		// Writers take turns, so the last to be stored is the last to be remembered.
+		if result, err = apply(t, seen, teams); err == nil && !w.Store.Shared() {
+			w.last.Store(cluster.Name, result.last)
+		}
 		return err
 	})
+	if err != nil {
+		w.last.Delete(cluster.Name)
+	}
 	return result, err
 }
 
@@ -70,7 +83,8 @@ func apply(t incident.Tracker, seen *triage.Diagnosis, teams map[string]string) 
 	if !standing.Due.IsZero() {
 		outcome.Within = standing.Due.Sub(t.Now)
 	}
-	return recorded{kept, outcome}, t.Tx.SaveCluster(t.Cluster, kept)
+	quiet := len(kept.Findings) == 0 && len(standing.Incidents) == 0
+	return recorded{kept, outcome, lastPoll{t.Cluster, quiet}}, t.Tx.SaveCluster(t.Cluster, kept)
 }
 
 // deepDue is when the next deep pass should run.
@@ -145,16 +159,20 @@ func (w *Watcher) PlanPause(ctx context.Context, name, pool string, until time.T
 
 // Sweep closes the threads of clusters that have left the fleet and that nobody has polled for a while.
 func (w *Watcher) Sweep(ctx context.Context, unpolledFor time.Duration) error {
-	clusters, err := store.Read(ctx, w.Store, (*store.Tx).Clusters)
+	names, err := store.Read(ctx, w.Store, (*store.Tx).ClusterNames)
 	if err != nil {
 		return err
 	}
-	for _, cluster := range clusters {
-		if _, watched := w.Fleet.Cluster(cluster.Name); watched || w.Now().Sub(cluster.PolledAt) < unpolledFor {
+	for _, name := range names {
+		if _, watched := w.Fleet.Cluster(name); watched {
 			continue
 		}
-		err := w.Track(ctx, cluster.Name, func(t incident.Tracker) error {
-			return errors.Join(t.Unwatch(), teller(t).Unwatch(), t.Tx.ForgetCluster(cluster.Name))
+		err := w.Track(ctx, name, func(t incident.Tracker) error {
+			if t.Now.Sub(t.Cluster.PolledAt) < unpolledFor {
+				return nil
+			}
+			w.last.Delete(name)
+			return errors.Join(t.Unwatch(), teller(t).Unwatch(), t.Tx.ForgetCluster(name))
 		})
 		if err != nil {
 			return err

@@ -43,8 +43,12 @@ type Watcher struct {
 	Offers    incident.Offers
 	Now       func() time.Time
 	// Review, if set, may ask the cluster more and amend a poll's diagnosis before it is recorded.
+	// It is not asked about a quiet cluster that still has no finding.
 	Review func(context.Context, *triage.Diagnosis)
 
+	// last holds each cluster's lastPoll by name, which spares a poll two reads of the store.
+	// It stays empty where other replicas write there.
+	last        sync.Map
 	asked       singleflight.Group
 	mu          sync.Mutex
 	connections map[string]connection
@@ -58,12 +62,24 @@ type connection struct {
 
 // Poll diagnoses a cluster, deeply if that is due, and records the result.
 func (w *Watcher) Poll(ctx context.Context, name string) (poll.Outcome, error) {
-	last, err := store.Read(ctx, w.Store, func(tx *store.Tx) (store.Cluster, error) { return tx.Cluster(name) })
+	last, err := w.lastSummary(ctx, name)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return poll.Outcome{}, err
 	}
 	recorded, err := w.observe(ctx, name, w.goesDeep(last))
 	return recorded.outcome, err
+}
+
+func (w *Watcher) lastSummary(ctx context.Context, name string) (store.Cluster, error) {
+	if last, known := w.last.Load(name); known {
+		return last.(lastPoll).summary, nil
+	}
+	return store.Read(ctx, w.Store, func(tx *store.Tx) (store.Cluster, error) { return tx.Cluster(name) })
+}
+
+func (w *Watcher) wasQuiet(name string) bool {
+	last, known := w.last.Load(name)
+	return known && last.(lastPoll).quiet
 }
 
 // A deep pass costs several polls, so when a whole fleet falls due, as at the start, it takes its turn.
@@ -112,7 +128,7 @@ func (w *Watcher) observe(ctx context.Context, name string, deep bool) (recorded
 	}
 	began := w.Now()
 	d := w.look(ctx, cluster, triage.Options{Now: began, Deep: deep})
-	if w.Review != nil {
+	if w.Review != nil && (len(d.Findings) > 0 || !w.wasQuiet(name)) {
 		w.Review(ctx, d)
 	}
 	// A poll that the bot's own shutdown cut short says nothing about the cluster.
