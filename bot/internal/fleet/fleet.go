@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -24,7 +25,8 @@ type Fleet struct {
 
 	reloading sync.Mutex // guards what follows
 	finder    finder
-	loaded    stamp // the config file as it was last read
+	loaded    stamp  // the config file as it was last read
+	text      []byte // of the running config
 }
 
 type snapshot struct {
@@ -38,7 +40,7 @@ type snapshot struct {
 // Open loads the config and finds its clusters. Only a bad config is an error.
 func Open(ctx context.Context, path string, log *slog.Logger) (*Fleet, error) {
 	f := &Fleet{path: path, log: log, loaded: stampOf(path)}
-	cfg, err := config.Load(path)
+	cfg, err := f.load()
 	if err != nil {
 		return nil, err
 	}
@@ -93,12 +95,28 @@ func (f *Fleet) Reload(ctx context.Context) error {
 	f.reloading.Lock()
 	defer f.reloading.Unlock()
 	f.loaded = stampOf(f.path)
-	cfg, err := config.Load(f.path)
+	cfg, err := f.load()
 	if err != nil {
 		cfg, err = f.Config(), fmt.Errorf("the old config stays in force: %w", err)
 	}
 	f.refresh(ctx, cfg, err)
 	return f.Err()
+}
+
+// load parses the config only if its text has changed, or it takes a value from another file.
+func (f *Fleet) load() (*config.Config, error) {
+	text, err := config.ReadText(f.path)
+	if err != nil {
+		return nil, fmt.Errorf("reading the config: %w", err)
+	}
+	if running := f.current.Load(); running != nil && bytes.Equal(text, f.text) && running.config.StoreURLFile == "" && running.config.DeadManURLFile == "" {
+		return running.config, nil
+	}
+	cfg, err := config.Parse(text, f.path)
+	if err == nil {
+		f.text = text
+	}
+	return cfg, err
 }
 
 func (f *Fleet) refresh(ctx context.Context, cfg *config.Config, configErr error) {

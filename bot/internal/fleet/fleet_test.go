@@ -50,6 +50,31 @@ func TestABadEditKeepsTheOldConfigRunning(t *testing.T) {
 	}
 }
 
+func TestAReloadParsesTheConfigOnlyIfItMayHaveChanged(t *testing.T) {
+	f := newFolder(t)
+	f.save("k/a", offline("a", "a"))
+	fleet := f.open("[{kubeconfig: k}]")
+	if cfg, err := fleet.load(); err != nil || cfg != fleet.Config() {
+		t.Errorf("the same text was parsed again: %v", err)
+	}
+	f.config("[{kubeconfig: k}]\ngrce: 2m")
+	for range 2 {
+		if fleet.Reload(t.Context()) == nil {
+			t.Error("a bad edit is no longer reported")
+		}
+	}
+	for key, scheme := range map[string]string{"deadManURLFile": "https", "storeURLFile": "postgres"} {
+		f.config("[{kubeconfig: k}]\n" + key + ": url")
+		for _, url := range []string{scheme + "://old.example.com/x", scheme + "://new.example.com/x"} {
+			f.save("url", url)
+			must(t, fleet.Reload(t.Context()))
+			if cfg := fleet.Config(); cfg.DeadManURL != url && cfg.Store != url {
+				t.Errorf("%s: %s was not read", key, url)
+			}
+		}
+	}
+}
+
 func TestAKubeconfigCaughtHalfWrittenKeepsItsClusters(t *testing.T) {
 	f := newFolder(t)
 	f.save("k", offline("a", "a", "b", "b"))
