@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"sync"
 	"time"
 
@@ -19,6 +20,14 @@ import (
 type finder struct {
 	shelf shelf
 	last  map[string]listing
+	built map[string]builtCluster // by name
+}
+
+// builtCluster is a cluster with all that it was built from.
+type builtCluster struct {
+	found   found
+	source  config.ClusterSource
+	cluster Cluster
 }
 
 // listing is what one entry found.
@@ -34,7 +43,7 @@ func (f *finder) find(ctx context.Context, cfg *config.Config) ([]Cluster, error
 	listings := f.listAll(ctx, cfg.Clusters, cfg.Polling.Timeout)
 	var named, discovered []Cluster
 	var errs []error
-	last := map[string]listing{}
+	last, built := map[string]listing{}, make(map[string]builtCluster, len(f.built))
 	for i, source := range cfg.Clusters {
 		l := listings[i]
 		if l.err != nil {
@@ -48,16 +57,27 @@ func (f *finder) find(ctx context.Context, cfg *config.Config) ([]Cluster, error
 		}
 		last[identity(source)] = l
 		for _, one := range l.found {
-			if source.Name != "" {
-				named = append(named, one.cluster(source))
+			b := f.build(one, source)
+			if built[one.name] = b; source.Name != "" {
+				named = append(named, b.cluster)
 			} else {
-				discovered = append(discovered, one.cluster(source))
+				discovered = append(discovered, b.cluster)
 			}
 		}
 	}
-	f.last = last
+	f.last, f.built = last, built
 	// A name in the config goes before one that a file or a Secret claims.
 	return withUniqueNames(append(named, discovered...)), errors.Join(errs...)
+}
+
+// build keeps a working cluster for as long as what it was built from is the same. Building one also tries its token files.
+func (f *finder) build(one found, source config.ClusterSource) builtCluster {
+	last, known := f.built[one.name]
+	tokenFile := one.read.User.TokenFile != "" || one.fix != nil && one.fix.User.TokenFile != ""
+	if known && !tokenFile && last.cluster.Err == nil && last.cluster.FixErr == nil && reflect.DeepEqual(last.found, one) && reflect.DeepEqual(last.source, source) {
+		return last
+	}
+	return builtCluster{one, source, one.cluster(source)}
 }
 
 // identity tells an entry from the others, wherever it moves in the file and however it is labelled.

@@ -75,6 +75,31 @@ func TestAReloadParsesTheConfigOnlyIfItMayHaveChanged(t *testing.T) {
 	}
 }
 
+func TestAReloadBuildsAClusterAgainOnlyIfItMayHaveChanged(t *testing.T) {
+	f := newFolder(t)
+	f.save("k", offline("a", "a"))
+	f.save("token", "hush")
+	fleet := f.open("[{kubeconfig: k}]")
+	for _, step := range []struct {
+		what            string
+		change          func()
+		rebuilt, broken bool
+	}{
+		{"nothing", func() {}, false, false},
+		{"the token", func() { f.save("k", strings.Replace(offline("a", "a"), "hush", "renewed", 1)) }, true, false},
+		{"a label", func() { f.config("[{kubeconfig: k, labels: {env: prod}}]") }, true, false},
+		{"a token file", func() { f.config("[{kubeconfig: k, tokenFile: token}]") }, true, false},
+		{"its content", func() { f.save("token", "") }, true, true},
+	} {
+		before := fleet.Clusters()[0]
+		step.change()
+		must(t, fleet.Reload(t.Context()))
+		if after := fleet.Clusters()[0]; (after.Read != before.Read) != step.rebuilt || (after.Err != nil) != step.broken {
+			t.Errorf("%s changed: got %+v", step.what, after)
+		}
+	}
+}
+
 func TestAKubeconfigCaughtHalfWrittenKeepsItsClusters(t *testing.T) {
 	f := newFolder(t)
 	f.save("k", offline("a", "a", "b", "b"))
