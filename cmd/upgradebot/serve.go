@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -29,6 +30,9 @@ func newServeCommand() *cobra.Command {
 				return err
 			}
 			klog.SetSlogLogger(log)
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(140) // as seldom as leaves 1,000 clusters safely inside 512 MiB
+			}
 			log.Info("upgradebot", "version", currentBuild().Version)
 			reload := make(chan os.Signal, 1)
 			signal.Notify(reload, syscall.SIGHUP)
