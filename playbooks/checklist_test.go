@@ -203,6 +203,14 @@ func TestChecklist(t *testing.T) {
 	}
 }
 
+func TestUnreadOperatorsDoNotProveThatThereIsNoAddOn(t *testing.T) {
+	serviceVersions := triage.Resource{Group: "operators.coreos.com", Version: "v1alpha1", Kind: "ClusterServiceVersion", Plural: "clusterserviceversions", Namespaced: true}
+	got, text := notPassed(preflightOf(t, ready().Unread(triage.Operators.Resource).Unread(serviceVersions), triage.Options{}))
+	if !slices.Contains(got, "unchecked add-ons") {
+		t.Errorf("got %q in\n%s", got, text)
+	}
+}
+
 func TestAlertsWarnUntilAccepted(t *testing.T) {
 	firing := []triage.Alert{
 		{Name: "etcdNoLeader", Precheck: true, Summary: "etcd has no leader."},

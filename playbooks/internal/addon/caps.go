@@ -23,7 +23,12 @@ func (o Operator) Allows(release string, hops int) bool {
 
 // Installed returns the add-on operators. OLM itself compares their caps only with the next minor release.
 func Installed(c *triage.Cluster) (operators []Operator) {
-	for _, v := range list(c, classic, serviceVersions, originals) {
+	read := serviceVersions.List
+	if withoutOLM(c) {
+		read = serviceVersions.Probe
+	}
+	all, _ := read(c, originals)
+	for _, v := range all {
 		if v.Namespace != platformNamespace && v.Status.Reason != "Copied" {
 			operators = append(operators, Operator{serviceVersions.Ref(v.Namespace, v.Name), v.maxOpenShiftVersion()})
 		}
@@ -34,8 +39,11 @@ func Installed(c *triage.Cluster) (operators []Operator) {
 // AllRead reports whether [Installed] is complete.
 func AllRead(c *triage.Cluster) bool {
 	_, state := serviceVersions.Probe(c, originals)
-	return state != triage.Unread || c.Operator(classic) == nil
+	return state != triage.Unread || withoutOLM(c)
 }
+
+// withoutOLM is false while the operators are unread, since OLM may be among them.
+func withoutOLM(c *triage.Cluster) bool { return len(c.Operators()) > 0 && c.Operator(classic) == nil }
 
 func (v *serviceVersion) maxOpenShiftVersion() string {
 	var declared struct {

@@ -70,7 +70,7 @@ var rows = []row{
 	},
 	{
 		when:   wording.PoolsUpdating,
-		advice: "Wait until the pools have finished. The update then starts by itself.",
+		advice: "Wait until the pools have finished. A pending update then starts by itself.",
 	},
 	{
 		when: wording.NewPhrase(`DefaultSecurityContextConstraints`), object: changedConstraint,
