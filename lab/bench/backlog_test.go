@@ -24,8 +24,8 @@ func BenchmarkBacklog(b *testing.B) {
 		noisy.AddNode(node, "worker").Failing(node, "the kernel has no setting "+setting, time.Hour)
 	}
 	broken := record(b, scenario.PausedMaster(time.Now()), triage.Stuck)
-	other := newReplay(b, record(b, scenario.Healthy(time.Now()), triage.Healthy), 50*time.Millisecond)
-	clusters := map[string]*rest.Config{"noisy": newReplay(b, record(b, noisy, triage.Stuck), 50*time.Millisecond).config, "other": other.config}
+	other := newReplay(b, record(b, scenario.Healthy(time.Now()), triage.Healthy))
+	clusters := map[string]*rest.Config{"noisy": newReplay(b, record(b, noisy, triage.Stuck)).config, "other": other.config}
 
 	bot := bottest.New(b, bottest.Options{Clusters: clusters})
 	bot.Slack.SetRateLimits(true)

@@ -71,10 +71,9 @@ type usage struct {
 }
 
 func newFleet(b *testing.B, size int, quiet, upgrading []recording) *fleet {
-	const roundTrip = 50 * time.Millisecond
 	f, clusters := &fleet{B: b, answering: map[*replay][]recording{}}, map[string]*rest.Config{}
 	for n := range size {
-		cluster := newReplay(b, nil, roundTrip)
+		cluster := newReplay(b, nil)
 		clusters[fmt.Sprint("cluster-", n)] = cluster.config
 		if n%20 == 0 {
 			f.answering[cluster] = upgrading

@@ -58,7 +58,10 @@ func recordMinutes(b *testing.B, cluster *scenario.Cluster, want triage.Verdict,
 	answer := func(r *http.Request) reply {
 		request := must(http.NewRequest(r.Method, strings.TrimSuffix(server.Config().Host, "/")+r.URL.RequestURI(), nil))
 		request.Header = r.Header
-		response := must(client.Do(request))
+		response, err := client.Do(request)
+		if err != nil {
+			panic(err)
+		}
 		defer func() { _ = response.Body.Close() }()
 		response.Header.Del("Date") // the replay gives its own
 		return reply{response.StatusCode, response.Header, must(io.ReadAll(response.Body))}
@@ -128,7 +131,8 @@ type replay struct {
 	polls []time.Time
 }
 
-func newReplay(b *testing.B, replies recording, roundTrip time.Duration) *replay {
+func newReplay(b *testing.B, replies recording) *replay {
+	const roundTrip = 50 * time.Millisecond
 	p := &replay{}
 	p.recording.Store(&replies)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

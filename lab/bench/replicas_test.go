@@ -88,7 +88,7 @@ func newSoak(b *testing.B) *soak {
 	s.server, s.url = kube.Serving(b, scenario.PausedMaster(time.Now())), s.database.Database(b)
 	clusters := map[string]*rest.Config{"prod-east": must(s.server.Identity(b.Context(), "bot", rbacv1.PolicyRule{APIGroups: []string{"*"}, Resources: []string{"*"}, Verbs: []string{"*"}}))}
 	for n := range 30 {
-		s.recorded = append(s.recorded, newReplay(b, states[0], 50*time.Millisecond))
+		s.recorded = append(s.recorded, newReplay(b, states[0]))
 		clusters[fmt.Sprint("edge-", n)] = s.recorded[n].config
 	}
 	s.bot = bottest.New(b, bottest.Options{Clusters: clusters, Config: "store: " + s.url +
