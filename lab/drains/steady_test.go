@@ -59,7 +59,8 @@ func unwell(pod corev1.Pod) bool        { return has(pod, corev1.PodReady, corev
 func unschedulable(pod corev1.Pod) bool { return has(pod, corev1.PodScheduled, corev1.ConditionFalse) }
 
 func (r *rig) await(what string, done func() bool) {
-	err := wait.PollUntilContextTimeout(r.ctx, 15*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) { return done(), nil })
+	// Stopping oc can cut an eviction short, and the budget's controller then counts the pod as going for two minutes.
+	err := wait.PollUntilContextTimeout(r.ctx, 15*time.Millisecond, 3*time.Minute, true, func(context.Context) (bool, error) { return done(), nil })
 	if err != nil {
 		panic(fmt.Errorf("waiting for %s: %w\n%s", what, err, r.look()))
 	}
