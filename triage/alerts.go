@@ -34,25 +34,17 @@ const AlertKind = "Alert"
 // alertsCommand goes through the API server, so it works while ingress is down.
 const alertsCommand = "oc exec -n openshift-monitoring statefulset/prometheus-k8s -c prometheus -- curl -s http://localhost:9090/api/v1/alerts"
 
-// Alerts returns the firing alerts, for a [Precheck]. They are Absent where nothing serves them.
+// Alerts returns the firing alerts, for a [Precheck]. They are shared, and Absent where nothing serves them.
 func (c *Cluster) Alerts() ([]Alert, State) {
-	source, ok := c.reader.source.(AlertSource)
-	if !ok {
-		return nil, Absent
-	}
-	alerts, err := source.Alerts(c.reader.ctx)
-	return alerts, c.reader.alertsState(err)
-}
-
-func (r *reader) alertsState(err error) State {
+	alerts, err := c.alerts.get()
 	switch {
 	case err == nil:
-		return Found
+		return alerts, Found
 	case errors.Is(err, ErrAbsent):
-		return Absent
+		return alerts, Absent
 	}
-	r.miss(BlindSpot{What: "alerts", Why: err.Error(), Kind: AlertKind, Command: alertsCommand})
-	return Unread
+	c.reader.miss(BlindSpot{What: "alerts", Why: err.Error(), Kind: AlertKind, Command: alertsCommand})
+	return alerts, Unread
 }
 
 // An alertRead asks for the alerts at most once in a pass.
@@ -60,6 +52,12 @@ type alertRead struct {
 	get    func() ([]Alert, error)
 	cancel context.CancelFunc
 	early  sync.WaitGroup
+}
+
+// end gives up an early read that nobody needed.
+func (r *alertRead) end() {
+	r.cancel()
+	r.early.Wait()
 }
 
 // expectAlerts starts the read beside the playbooks' if a blocker is likely, which saves a round trip.
@@ -79,14 +77,11 @@ func (c *Cluster) expectAlerts() *alertRead {
 }
 
 // addAlerts puts the alerts beside the findings, if one of those is a blocker.
-func (c *Cluster) addAlerts(read *alertRead, findings, unexplained []Finding) {
-	defer read.early.Wait()
-	defer read.cancel()
+func (c *Cluster) addAlerts(findings, unexplained []Finding) {
 	if len(unexplained) == 0 && !slices.ContainsFunc(findings, func(f Finding) bool { return f.Severity == Blocker }) {
 		return
 	}
-	alerts, err := read.get()
-	c.reader.alertsState(err)
+	alerts, _ := c.Alerts()
 	for _, list := range [][]Finding{findings, unexplained} {
 		for i := range list {
 			if list[i].Severity != Note {

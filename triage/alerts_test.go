@@ -50,6 +50,18 @@ func TestAQuietClusterIsNotAskedForAlerts(t *testing.T) {
 	}
 }
 
+func TestABlockerAndAPrecheckShareOneReadOfTheAlerts(t *testing.T) {
+	source := &alerting{Source: dnsDown(), alerts: []triage.Alert{firing("ClusterOperatorDown", triage.Operators.Ref("", "dns"), time.Hour)}}
+	counting := &triage.Precheck{ID: "count", Run: func(c *triage.Cluster, _ *triage.Diagnosis) triage.ReadinessCheck {
+		alerts, _ := c.Alerts()
+		return triage.ReadinessCheck{Summary: triage.Count(len(alerts), "alert")}
+	}}
+	d := triage.Diagnose(t.Context(), source, nil, triage.Options{Now: now, Deep: true, Checklist: &triage.Checklist{Prechecks: []*triage.Precheck{counting}}})
+	if got := d.Readiness.Checks[0].Summary; d.Verdict != triage.Degraded || got != "1 alert" || source.asked.Load() != 1 {
+		t.Errorf("got %s and %q after %d reads", d.Verdict, got, source.asked.Load())
+	}
+}
+
 func TestAnOperatorGetsItsOwnAlertsAndThoseOfItsNamespace(t *testing.T) {
 	source := &alerting{Source: dnsDown(), alerts: []triage.Alert{
 		firing("Crashing", triage.Pods.Ref("openshift-dns", "dns-a"), time.Hour),

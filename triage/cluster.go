@@ -44,6 +44,7 @@ type core struct {
 	ownVersioned     []string
 	waitedOn         []string
 	operatorSymptoms []Symptom
+	alerts           *alertRead
 
 	// stopped is set once the diagnosis has given up on a playbook.
 	stopped atomic.Bool

@@ -41,7 +41,7 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	run := load(r, opts)
 	c := run.view(&Playbook{}, opts.Deep)
 
-	alerts := c.expectAlerts()
+	c.alerts = c.expectAlerts()
 	var progress Progress
 	goRead(&wg, func() { progress = c.progress() })
 	findings := run.play(playbooks, opts.Deep, nil, Always, DeepOnly)
@@ -58,11 +58,12 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 		ClusterID: string(run.version.Spec.ClusterID), Version: c.Completed(), Upgrade: run.upgrade, Progress: progress,
 		Findings: c.rank(findings, symptoms), Unexplained: c.unexplainedFindings(overdue), Waiting: young,
 	}
-	c.addAlerts(alerts, d.Findings, d.Unexplained)
+	c.addAlerts(d.Findings, d.Unexplained)
 	d.Verdict = c.verdict(d)
 	if opts.Deep {
 		c.addReadiness(d, playbooks, opts.Checklist)
 	}
+	c.alerts.end()
 	d.BlindSpots = run.withoutOmissions(run.blindSpots(source), d.Unexplained)
 	d.tidy()
 	return d
