@@ -71,12 +71,12 @@ func (c *Cache) ReadInto(ctx context.Context, q triage.Query, objects any) (err 
 		if q.Name != "" {
 			return errors.ErrUnsupported
 		}
-		*objects, err = c.listWholeNodes(ctx, q)
+		*objects, err = listProtobuf(ctx, c.Source, q, func(l *corev1.NodeList) ([]corev1.Node, metav1.ListMeta) { return l.Items, l.ListMeta })
 	case *[]*corev1.Pod:
 		if q.Namespace != "" {
 			return errors.ErrUnsupported
 		}
-		*objects, err = c.listPods(ctx, q)
+		*objects, err = listProtobuf(ctx, c.Source, q, func(l *corev1.PodList) ([]corev1.Pod, metav1.ListMeta) { return l.Items, l.ListMeta })
 	default:
 		return errors.ErrUnsupported
 	}

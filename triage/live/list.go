@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
 
@@ -69,6 +70,26 @@ func (s *Source) list(ctx context.Context, path string, q triage.Query) ([]json.
 			return nil, metav1.ListMeta{}, errNotKubernetes
 		}
 		return page.Items, page.Metadata, err
+	})
+}
+
+// listProtobuf lists a core kind across all namespaces. As JSON, nodes are the dearest part of a small cluster's deep
+// pass, and pods most of what a drain rehearsal costs.
+func listProtobuf[L, T any, P interface {
+	*L
+	runtime.Object
+}](ctx context.Context, s *Source, q triage.Query, contents func(P) ([]T, metav1.ListMeta)) ([]*T, error) {
+	return allPages(ctx, s, q, func(options metav1.ListOptions) (objects []*T, _ metav1.ListMeta, err error) {
+		page := P(new(L))
+		body, err := s.get(ctx, s.listRequest("/api/v1/"+q.Resource.Plural, runtime.ContentTypeProtobuf, options))
+		if err == nil && runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, page) != nil {
+			return nil, metav1.ListMeta{}, errNotKubernetes
+		}
+		items, next := contents(page)
+		for i := range items {
+			objects = append(objects, &items[i])
+		}
+		return objects, next, err
 	})
 }
 

@@ -8,10 +8,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"github.com/upgradebot/upgradebot/internal/stack"
 	"github.com/upgradebot/upgradebot/triage"
@@ -53,21 +50,6 @@ func listNodes[T any](ctx context.Context, s *Source, q triage.Query, summarize 
 		}
 	}
 	return nodes, nil
-}
-
-// listWholeNodes asks for protobuf. As JSON, the nodes are the dearest part of a small cluster's deep pass.
-func (s *Source) listWholeNodes(ctx context.Context, q triage.Query) ([]*corev1.Node, error) {
-	return allPages(ctx, s, q, func(options metav1.ListOptions) (nodes []*corev1.Node, _ metav1.ListMeta, err error) {
-		var page corev1.NodeList
-		body, err := s.get(ctx, s.listRequest(nodesPath, runtime.ContentTypeProtobuf, options))
-		if err == nil && runtime.DecodeInto(scheme.Codecs.UniversalDeserializer(), body, &page) != nil {
-			return nil, metav1.ListMeta{}, errNotKubernetes
-		}
-		for i := range page.Items {
-			nodes = append(nodes, &page.Items[i])
-		}
-		return nodes, page.ListMeta, err
-	})
 }
 
 // decodeStatuses returns each node's Status cell, such as "NotReady,SchedulingDisabled".
