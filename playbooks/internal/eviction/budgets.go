@@ -50,8 +50,8 @@ func tooStrict(budget *policyv1.PodDisruptionBudget) bool {
 		budget.Status.ExpectedPods > 0 && budget.Status.DesiredHealthy >= budget.Status.ExpectedPods
 }
 
-// guards reports a budget that keeps a control-plane service's quorum. Its operator adds a guard pod for each master.
-func guards(budget *policyv1.PodDisruptionBudget) bool {
+// Guards reports a budget that keeps a control-plane service's quorum. Its operator adds a guard pod for each master.
+func Guards(budget *policyv1.PodDisruptionBudget) bool {
 	_, guarded := staticpod.OperandIn(budget.Namespace)
 	return guarded
 }
@@ -64,6 +64,16 @@ func byRook(budget *policyv1.PodDisruptionBudget) bool {
 // byStorage reports a budget that a storage operator adds and removes around each drain.
 func byStorage(budget *policyv1.PodDisruptionBudget) bool {
 	return byRook(budget) || budget.Spec.Selector != nil && budget.Spec.Selector.MatchLabels["longhorn.io/component"] != ""
+}
+
+// byKubeVirt reports a budget that KubeVirt shuts for every machine. It moves the machine instead.
+func byKubeVirt(budget *policyv1.PodDisruptionBudget) bool {
+	return strings.HasPrefix(budget.Name, "kubevirt-disruption-budget")
+}
+
+// GivesWay reports a budget whose operator changes it during each drain, or moves the workload by itself.
+func GivesWay(budget *policyv1.PodDisruptionBudget) bool {
+	return byStorage(budget) || byKubeVirt(budget)
 }
 
 func appOf(budget *policyv1.PodDisruptionBudget) string {
@@ -87,7 +97,7 @@ var exhausted = memo.Func(func(c *triage.Cluster, budget *policyv1.PodDisruption
 	case byStorage(budget):
 		h.Sort, h.Patient, h.Why = "longhorn", true, "is managed by Longhorn, which keeps it while a volume is attached there or has its last healthy replica there"
 		h.Advice = []triage.NextStep{{Text: "Find that volume, and detach it or give it another replica.", Command: triage.Command("oc", "get", "volumes.longhorn.io", "-n", budget.Namespace)}}
-	case guards(budget) && tooStrict(budget):
+	case Guards(budget) && tooStrict(budget):
 		h.Sort, h.Why = "guard", fmt.Sprintf("allows no disruption while only %d of the masters have a guard pod", s.ExpectedPods)
 		followToReplicas(&h, c, budget)
 		h.Advice = []triage.NextStep{{Text: "Find the master that lacks its guard pod, and bring it back into service. Never loosen this budget.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-o", "wide")}}

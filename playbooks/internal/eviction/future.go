@@ -3,7 +3,6 @@ package eviction
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,12 +38,11 @@ func FutureHolds(c *triage.Cluster, present []Hold) []triage.Finding {
 	drainsUnder := sync.OnceValue(func() map[triage.Ref][]triage.Ref { return drainsByBudget(c) })
 	var future []futureHold
 	for _, budget := range budgetsIn(c, "") {
-		if !tooStrict(budget) || budget.Status.CurrentHealthy == 0 || budget.Status.DisruptionsAllowed > 0 || byStorage(budget) || guards(budget) {
+		if !tooStrict(budget) || budget.Status.CurrentHealthy == 0 || budget.Status.DisruptionsAllowed > 0 || byStorage(budget) || Guards(budget) {
 			continue
 		}
 		h, ok := exhausted(c, budget), true
-		if strings.HasPrefix(budget.Name, "kubevirt-disruption-budget") {
-			// KubeVirt shuts its budget for every machine, and moves the machine instead.
+		if byKubeVirt(budget) {
 			h, ok = machineUnder(c, budget)
 		}
 		if ok && !holding[h.Subject] {
@@ -85,7 +83,7 @@ func drainsByBudget(c *triage.Cluster) map[triage.Ref][]triage.Ref {
 	drains := map[triage.Ref][]triage.Ref{}
 	for _, n := range drainingNodes.Of(c) {
 		pods, _ := podhealth.On(c, n.Name)
-		budgets := lists.Map(lists.Filter(pods, drainable), func(pod *corev1.Pod) []*policyv1.PodDisruptionBudget { return BudgetsOf(c, pod) })
+		budgets := lists.Map(lists.Filter(pods, drainable), func(pod *corev1.Pod) []*policyv1.PodDisruptionBudget { return budgetsOf(c, pod) })
 		for _, budget := range lists.Distinct(lists.Map(slices.Concat(budgets...), refs.Budget)) {
 			drains[budget] = append(drains[budget], n.Ref())
 		}

@@ -24,7 +24,7 @@ func holdOnPod(c *triage.Cluster, pod *corev1.Pod) (Hold, bool) {
 	if pod.Status.Phase == corev1.PodPending {
 		return Hold{}, false
 	}
-	budgets := BudgetsOf(c, pod)
+	budgets := budgetsOf(c, pod)
 	if owner := podhealth.WorkloadOf(pod); owner.Kind == triage.VirtualMachineInstances.Kind {
 		if h, ok := unmovedMachine(c, owner); ok {
 			return h, true

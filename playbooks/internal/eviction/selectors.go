@@ -82,8 +82,8 @@ func labelChoices(s labels.Selector) (choices [][]label) {
 	return choices
 }
 
-// BudgetsOf returns the budgets that select a pod, by name.
-func BudgetsOf(c *triage.Cluster, pod *corev1.Pod) (budgets []*policyv1.PodDisruptionBudget) {
+// budgetsOf returns the budgets that select a pod, by name.
+func budgetsOf(c *triage.Cluster, pod *corev1.Pod) (budgets []*policyv1.PodDisruptionBudget) {
 	filed := selectorsIn(c, pod.Namespace)
 	candidates := slices.Clone(filed[label{}])
 	for key, value := range pod.Labels {
@@ -102,7 +102,7 @@ func BudgetsOf(c *triage.Cluster, pod *corev1.Pod) (budgets []*policyv1.PodDisru
 var podsByBudget = memo.Func(func(c *triage.Cluster, namespace string) map[string][]*corev1.Pod {
 	pods := map[string][]*corev1.Pod{}
 	for _, pod := range podhealth.In(c, namespace) {
-		for _, budget := range BudgetsOf(c, pod) {
+		for _, budget := range budgetsOf(c, pod) {
 			pods[budget.Name] = append(pods[budget.Name], pod)
 		}
 	}

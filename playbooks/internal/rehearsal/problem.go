@@ -8,10 +8,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/change"
+	"github.com/upgradebot/upgradebot/playbooks/internal/eviction"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
-	"github.com/upgradebot/upgradebot/playbooks/internal/staticpod"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -82,7 +82,7 @@ func (m *model) doubt(h hold) string {
 	switch owner := b.customOwner(); {
 	case h.node.pool.hosted:
 		return "A nodeDrainTimeout on the NodePool would end the wait."
-	case b.guards():
+	case eviction.Guards(b.PodDisruptionBudget):
 		return "The budget follows the health of the control plane."
 	case owner != nil:
 		return fmt.Sprintf("The operator of %s %s owns the budget, and may make way.", owner.Kind, owner.Name)
@@ -98,11 +98,6 @@ func (m *model) doubt(h hold) string {
 	return ""
 }
 
-func (b *budget) guards() bool {
-	_, guards := staticpod.OperandIn(b.Namespace)
-	return guards
-}
-
 // customOwner returns the custom resource that the budget was made for, if any. Only their groups have a dot.
 func (b *budget) customOwner() *metav1.OwnerReference {
 	for _, owner := range b.OwnerReferences {
@@ -116,7 +111,7 @@ func (b *budget) customOwner() *metav1.OwnerReference {
 func (h hold) advice() []triage.NextStep {
 	b := h.budget
 	listPods := triage.Command("oc", "get", "pods", "-n", b.Namespace, "-l", labelsOf(b), "-o", "wide")
-	if b.guards() {
+	if eviction.Guards(b.PodDisruptionBudget) {
 		return []triage.NextStep{{Text: "Bring every master and its guard pod back to health. Never loosen this budget.", Command: listPods}}
 	}
 	step := triage.NextStep{Command: listPods}
