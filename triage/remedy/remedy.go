@@ -190,7 +190,7 @@ func (c *Cluster) firstTarget(ctx context.Context, fix *triage.Fix) (object, err
 
 func (c *Cluster) checkIdentity(ctx context.Context, fix *triage.Fix) error {
 	version, err := c.versions.Get(ctx, "version", metav1.GetOptions{})
-	if err := readError(triage.ClusterVersions.Ref("", "version"), err); err != nil {
+	if err := readError(triage.VersionRef, err); err != nil {
 		return err
 	}
 	if id := string(version.Spec.ClusterID); id == "" || id != fix.ClusterID {

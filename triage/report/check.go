@@ -112,11 +112,7 @@ func (r *Report) offers(ready *triage.Readiness) {
 		return
 	}
 	r.section(plain, "Updates on offer", fmt.Sprintf("%d recommended, %d conditional on a known risk", ready.Recommended, ready.Conditional))
-	most := 4
-	if r.opts.Verbose {
-		most = len(ready.Releases)
-	}
-	for _, line := range standing.Offers(ready, most) {
+	for _, line := range standing.Offers(ready, r.most(4)) {
 		r.add(item, plain, line)
 	}
 }

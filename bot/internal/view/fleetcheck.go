@@ -10,8 +10,6 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-var sectionIcons = map[triage.CheckResult]string{triage.Fail: "🔴 ", triage.Warn: "🟡 ", triage.Unchecked: "⚫ ", triage.Pass: "🟢 "}
-
 // FleetCheck says which clusters can take an update. In a channel, its thread has the file for a change board.
 func FleetCheck(checked rollup.Fleet, now time.Time) *Document {
 	d := &Document{title: sentence(checked.Title()), footer: freshness("The oldest check is from ", checked.ReadAt(), now)}
@@ -46,7 +44,7 @@ func (d *Document) addSection(section rollup.Section) {
 			lines[i] = chat.Line{chat.Bold(triage.Clip(item.Names, maxQuote)), chat.Text("\n"), lines[i][0]}
 		}
 	}
-	d.list(sectionIcons[section.Result]+recap(section.Heading), lines)
+	d.list(strings.TrimSpace(resultIcons[section.Result]+" "+recap(section.Heading)), lines)
 }
 
 // HasAttachment reports whether a file goes with the document when it is put in a channel.
