@@ -19,6 +19,7 @@ const (
 	EventListed       EventKind = "listed" // it gave up its thread, and is in the cluster's summary
 	EventReopened     EventKind = "reopened"
 	EventAcknowledged EventKind = "acknowledged"
+	EventTaken        EventKind = "taken"   // it acknowledges too
 	EventSnoozed      EventKind = "snoozed" // a zero Until ends the snooze
 	EventSnoozeBroken EventKind = "snooze-broken"
 	EventPausePlanned EventKind = "pause-planned" // a zero Until ends the plan
@@ -36,16 +37,20 @@ const (
 // EventClusterReplaced says that the name has come to lead to another clusterID.
 const EventClusterReplaced EventKind = "cluster-replaced"
 
+// EventNote is what somebody wrote about a cluster. Its Summary is the text.
+const EventNote EventKind = "note"
+
 // Event is one line of a cluster's history.
 type Event struct {
 	Cluster string    `json:"cluster"`
 	At      time.Time `json:"at"`
 	Kind    EventKind `json:"kind"`
 	// Summary is the incident's cause, what broke a snooze, or an upgrade's "FROM → TO".
-	Summary string    `json:"summary"`
-	User    string    `json:"user,omitempty"` // the Slack id of who did it
-	Until   time.Time `json:"until,omitzero"`
-	Thread  string    `json:"thread,omitempty"`
+	Summary  string    `json:"summary"`
+	User     string    `json:"user,omitempty"`     // the Slack id of who did it
+	UserName string    `json:"userName,omitempty"` // and the name that Slack had for them then, if it is known
+	Until    time.Time `json:"until,omitzero"`
+	Thread   string    `json:"thread,omitempty"`
 	// SilencesBlocker marks the acknowledgement, snooze or plan of a blocker.
 	SilencesBlocker bool `json:"silencesBlocker,omitempty"`
 	// Cause keeps the evidence as it was when an incident opened, changed cause, escalated or spread.

@@ -89,6 +89,7 @@ type Incident struct {
 
 	FirstSeen  time.Time `json:"firstSeen"`
 	OpenedAt   time.Time `json:"openedAt,omitzero"`
+	BeganAt    time.Time `json:"beganAt,omitzero"`    // read it through Began
 	ClearSince time.Time `json:"clearSince,omitzero"` // the cause is gone, but may only be flapping
 	// ChangingSince is when another cause, or a worse one, was first seen. It waits out a grace period too.
 	ChangingSince time.Time `json:"changingSince,omitzero"`
@@ -101,6 +102,11 @@ type Incident struct {
 	Replaced bool     `json:"replaced,omitempty"`
 	FixedBy  []string `json:"fixedBy,omitempty"` // Slack ids of those who approved a fix for it
 	Flaps    int      `json:"flaps,omitempty"`   // how often it came back
+
+	// TakenBy is the Slack id of who is working on it. Unlike an acknowledgement, that outlasts a change of cause.
+	TakenBy string `json:"takenBy,omitempty"`
+	// Paged holds the receivers outside Slack that have been told of it.
+	Paged map[string]bool `json:"paged,omitempty"`
 
 	AckedBy      string    `json:"ackedBy,omitempty"`
 	AckedAt      time.Time `json:"ackedAt,omitzero"`
@@ -135,6 +141,22 @@ type Listed struct {
 
 // ShownAs is the severity that people see.
 func (l Listed) ShownAs() triage.Severity { return cmp.Or(l.Told, l.Severity) }
+
+// Began is the start from which each of the incident's durations is counted. It is fixed when the incident opens,
+// and may be before the bot looked. An old fault holds up an upgrade only from the upgrade's start.
+func (i Incident) Began() time.Time {
+	if !i.BeganAt.IsZero() {
+		return i.BeganAt
+	}
+	findings := i.Findings()
+	if len(findings) == 0 || findings[0].Since.IsZero() || len(i.Members) > 0 || i.Updating && i.UpgradeStartedAt.IsZero() {
+		return i.FirstSeen
+	}
+	if since := triage.Latest(findings[0].Since, i.UpgradeStartedAt); since.Before(i.FirstSeen) {
+		return since
+	}
+	return i.FirstSeen
+}
 
 // Opened reports whether the incident has outlasted the grace period.
 func (i Incident) Opened() bool { return !i.OpenedAt.IsZero() }

@@ -20,6 +20,8 @@ const (
 	ActionUnsnooze = "incident.unsnooze"
 	ActionCheck    = "incident.check"
 	ActionPlan     = "incident.plan"
+	ActionTake     = "incident.take"
+	ActionSupport  = "support.case"
 )
 
 // How long the Snooze and Planned buttons last.
@@ -37,7 +39,7 @@ func Incident(inc store.Incident, fixes []chat.Block, now time.Time) chat.Messag
 	return chat.New(title+". "+sentence(inc.Summary), chat.Para(chat.Bold(title))).
 		With(causeBlocks(inc)...).
 		With(fixes...).
-		With(incidentButtons(inc, now)).
+		With(incidentButtons(inc, now), secondButtons(inc)).
 		With(memberBlocks(inc.Members)...).
 		With(chat.Context(incidentState(inc, now)...))
 }
@@ -55,7 +57,7 @@ func incidentIcon(inc store.Incident, now time.Time) string {
 }
 
 func incidentTitle(inc store.Incident, now time.Time) string {
-	who, age := affected(inc), runningAge(" for ", now.Sub(began(inc)))
+	who, age := affected(inc), runningAge(" for ", now.Sub(inc.Began()))
 	switch {
 	case inc.Kind == store.IncidentSummary:
 		return who + ": " + countListed(inc.Listed)
@@ -97,18 +99,6 @@ func affected(inc store.Incident) string {
 		return triage.Count(len(open), "cluster")
 	}
 	return triage.Count(len(inc.Members), "cluster")
-}
-
-// began is when the trouble started, which may be before the bot looked. An old fault holds up an upgrade only from its start.
-func began(inc store.Incident) time.Time {
-	findings := inc.Findings()
-	if len(findings) == 0 || findings[0].Since.IsZero() || len(inc.Members) > 0 || inc.Updating && inc.UpgradeStartedAt.IsZero() {
-		return inc.FirstSeen
-	}
-	if since := triage.Latest(findings[0].Since, inc.UpgradeStartedAt); since.Before(inc.FirstSeen) {
-		return since
-	}
-	return inc.FirstSeen
 }
 
 func causeBlocks(inc store.Incident) []chat.Block {
@@ -173,8 +163,18 @@ func incidentButtons(inc store.Incident, now time.Time) chat.Block {
 	return chat.Buttons(buttons...)
 }
 
+// secondButtons is a row of its own, since the first varies in length.
+func secondButtons(inc store.Incident) chat.Block {
+	buttons := []chat.Button{{Action: ActionTake, Label: "Take it", Value: inc.ID}}
+	// A support case is about one cluster, and needs something read from it.
+	if inc.Cluster != "" && inc.Kind != store.IncidentBlind {
+		buttons = append(buttons, chat.Button{Action: ActionSupport, Label: "Support case", Value: inc.ID})
+	}
+	return chat.Buttons(buttons...)
+}
+
 func incidentState(inc store.Incident, now time.Time) chat.Line {
-	line := slices.Concat(chat.Line{chat.Text("Since "), chat.Time(began(inc))}, mentions(" · acknowledged by ", inc.AckedBy))
+	line := slices.Concat(chat.Line{chat.Text("Since "), chat.Time(inc.Began())}, mentions(" · acknowledged by ", inc.AckedBy))
 	if inc.Snoozed(now) {
 		line = slices.Concat(line, chat.Line{chat.Text(" · snoozed until "), chat.Time(inc.SnoozedUntil)}, mentions(" by ", inc.SnoozedBy))
 	}
@@ -209,7 +209,7 @@ func memberNames(members []store.Member, resolved bool) []string {
 }
 
 func resolvedIncident(inc store.Incident) chat.Message {
-	title := fmt.Sprintf("✅ %s: resolved after %s", affected(inc), triage.Age(inc.ResolvedAt.Sub(began(inc))))
+	title := fmt.Sprintf("✅ %s: resolved after %s", affected(inc), triage.Age(inc.ResolvedAt.Sub(inc.Began())))
 	cleared, was := memberNames(inc.Members, true), "Was: "+sentence(inc.Summary)
 	switch {
 	case inc.InSummary:
@@ -227,7 +227,7 @@ func resolvedIncident(inc store.Incident) chat.Message {
 		chat.Para(chat.Text(was)),
 		aside("Cleared on: ", some(cleared, 10)),
 		chat.Context(slices.Concat(
-			chat.Line{chat.Text("From "), chat.Time(began(inc)), chat.Text(" to "), chat.Time(inc.ResolvedAt)},
+			chat.Line{chat.Text("From "), chat.Time(inc.Began()), chat.Text(" to "), chat.Time(inc.ResolvedAt)},
 			mentions(" · fix approved by ", inc.FixedBy...))...))
 }
 

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
@@ -20,7 +21,7 @@ func IncidentReply(inc store.Incident, e store.Event, onCall []string) chat.Mess
 	case e.Kind == store.EventResolved && inc.Kind == store.IncidentSummary:
 		line = chat.Line{chat.Text("✅ " + ListedInBrief(nil))}
 	case e.Kind == store.EventResolved:
-		line = slices.Concat(chat.Line{chat.Text("✅ Resolved after " + triage.Age(e.At.Sub(began(inc))))},
+		line = slices.Concat(chat.Line{chat.Text("✅ Resolved after " + triage.Age(e.At.Sub(inc.Began())))},
 			mentions(", with a fix approved by ", inc.FixedBy...), chat.Line{chat.Text(".")})
 	case e.Kind == store.EventReminder && (inc.AckedBy != "" || inc.Severity != triage.Blocker):
 		line = chat.Line{chat.Bold("⏰ This is still there. "), chat.Text(sentence(inc.Summary))}
@@ -80,6 +81,11 @@ func eventLine(e store.Event) chat.Line {
 		return about("⏰ Reminder")
 	case store.EventAcknowledged:
 		return done("👀 Acknowledged")
+	case store.EventTaken:
+		return done("🙋 Taken")
+	case store.EventNote:
+		// A mention would ping its author.
+		return chat.Line{chat.Bold("📝 Note by " + name(cmp.Or(e.UserName, e.User)) + ": "), chat.Text(e.Summary)}
 	case store.EventSnoozed:
 		if e.Until.IsZero() {
 			return done("🔔 Snooze ended")
