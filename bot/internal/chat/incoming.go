@@ -32,6 +32,10 @@ type Origin struct {
 	Thread string `json:"thread,omitempty"`
 	// ResponseURL is good for 5 answers in 30 minutes. It is a credential: keep it out of logs.
 	ResponseURL string `json:"-"`
+	// Trigger opens one popup, within 3 seconds of a click on a public message. Keep it out of logs too.
+	Trigger string `json:"-"`
+	// View is the popup that this click has opened.
+	View string `json:"-"`
 }
 
 // Command is a slash command.

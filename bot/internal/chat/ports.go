@@ -34,6 +34,9 @@ type Responder interface {
 	// Respond answers a command or click privately and leaves the clicked message alone. Without
 	// a usable response URL it posts an ephemeral message; from the Home tab, a direct message.
 	Respond(ctx context.Context, to Origin, m Message) error
+	// Popup shows m, without its buttons, over the place where a public message was clicked, if it can. Slow work
+	// calls it at once, and answers to the Origin that it returns, which rewrites the same popup.
+	Popup(ctx context.Context, to Origin, m Message) Origin
 	// Replace overwrites the private answer that was clicked, as when turning a page. It never
 	// overwrites a public message: there it is Respond.
 	Replace(ctx context.Context, clicked Click, m Message) error
