@@ -56,6 +56,8 @@ var methods = map[string]method{
 	"usergroups.users.list":        {(*Server).groupMembers, 20, []string{"usergroups:read"}},
 	"files.getUploadURLExternal":   {(*Server).beginUpload, 100, []string{"files:write"}},
 	"files.completeUploadExternal": {(*Server).completeUpload, 100, []string{"files:write"}},
+	"views.open":                   {(*Server).openModal, 100, nil},
+	"views.update":                 {(*Server).updateModal, 100, nil},
 	"views.publish":                {(*Server).publishHome, 100, nil},
 }
 

@@ -22,6 +22,7 @@ type answer struct {
 	Message struct {
 		Thread string `json:"thread_ts"`
 	}
+	View     struct{ ID string }
 	Messages []struct{ Metadata slack.Metadata }
 	Details  struct{ Messages []string } `json:"response_metadata"`
 	status   int
@@ -59,6 +60,7 @@ type payload struct {
 	Text        string
 	UserID      string `json:"user_id"`
 	ResponseURL string `json:"response_url"`
+	Trigger     string `json:"trigger_id"`
 	User        struct{ ID string }
 	Event       struct{ User string }
 	Actions     []struct{ Value string }
@@ -107,3 +109,7 @@ func rich(elements string) string {
 }
 
 func blocks(all ...string) string { return "[" + strings.Join(all, ",") + "]" }
+
+func modal(title, text string) string {
+	return `{"type":"modal","title":` + plain(title) + `,"blocks":` + blocks(rich(`{"type":"text","text":"`+text+`"}`)) + `}`
+}

@@ -60,6 +60,27 @@ func (s *Server) threadOf(channel, ts string) string {
 	return ""
 }
 
+func (s *Server) countReplies(parent string) (replies int) {
+	for _, p := range s.posts {
+		if p.thread == parent && !p.ephemeral {
+			replies++
+		}
+	}
+	return replies
+}
+
+// directReader is the person whose conversation with the app has this id, or "".
+func (s *Server) directReader(channel string) string {
+	for _, u := range s.users {
+		if directChannel(u.ID) == channel {
+			return u.ID
+		}
+	}
+	return ""
+}
+
+func directChannel(user string) string { return "D" + user[1:] }
+
 func (s *Server) refuseReading(channel string) reply {
 	switch c := s.channel(channel); {
 	case c == nil, c.Private && c.Uninvited:
@@ -81,9 +102,12 @@ func (s *Server) refuseWriting(channel string) reply {
 func (s *Server) postMessage(args url.Values) reply {
 	p := &post{channel: args.Get("channel"), metadata: readMetadata(args), broadcast: isSet(args, "reply_broadcast")}
 	if s.user(p.channel) != nil {
-		p.onlyFor, p.channel = p.channel, "D"+p.channel[1:]
-	} else if refusal := s.refuseWriting(p.channel); refusal != nil {
-		return refusal
+		p.channel = directChannel(p.channel)
+	}
+	if p.onlyFor = s.directReader(p.channel); p.onlyFor == "" {
+		if refusal := s.refuseWriting(p.channel); refusal != nil {
+			return refusal
+		}
 	}
 	var refusal reply
 	if p.content, refusal = readContent(args); refusal != nil {
@@ -106,7 +130,12 @@ func (s *Server) postEphemeral(args url.Values) reply {
 	if refusal != nil {
 		return refusal
 	}
-	p := s.add(&post{content: c, channel: channel, thread: s.threadOf(channel, args.Get("thread_ts")), onlyFor: user, ephemeral: true})
+	thread := s.threadOf(channel, args.Get("thread_ts"))
+	// Slack takes an ephemeral reply to a message that has no thread yet, and shows it nowhere.
+	if thread != "" && s.countReplies(thread) == 0 {
+		return reply{"message_ts": s.nextTS()}
+	}
+	p := s.add(&post{content: c, channel: channel, thread: thread, onlyFor: user, ephemeral: true})
 	return reply{"message_ts": p.ts}
 }
 
@@ -174,10 +203,10 @@ func (s *Server) publishHome(args url.Values) reply {
 	if json.Unmarshal([]byte(source), &view) != nil || view.Type != "home" || s.user(user) == nil {
 		return refuse("invalid_arguments", "[ERROR] needs a user_id and a view of type home")
 	}
-	if len(source) > maxHomeBytes {
+	if len(source) > maxViewBytes {
 		return refuse("view_too_large")
 	}
-	parts, problems := blockkit.Parse(view.Blocks, maxHomeBlocks)
+	parts, problems := blockkit.Parse(view.Blocks, maxViewBlocks)
 	if problems != nil {
 		return refuse("invalid_arguments", problems...)
 	}

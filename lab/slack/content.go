@@ -11,8 +11,8 @@ import (
 
 const (
 	maxMessageBlocks = 50
-	maxHomeBlocks    = 100
-	maxHomeBytes     = 250_000
+	maxViewBlocks    = 100
+	maxViewBytes     = 250_000
 	// maxBlocksBytes is undocumented, and lower than any size at which Slack is reported to refuse.
 	maxBlocksBytes = 12_000
 	maxPostedText  = 40_000

@@ -79,11 +79,13 @@ func (s *Server) completeUpload(args url.Values) reply {
 	}
 	u.Title = cmp.Or(files[0].Title, u.Name)
 	if channel := args.Get("channel_id"); channel != "" {
-		if refusal := s.refuseWriting(channel); refusal != nil {
+		// Unlike chat.postMessage, this takes the id of a direct conversation, and not that of its user.
+		reader := s.directReader(channel)
+		if refusal := s.refuseWriting(channel); reader == "" && refusal != nil {
 			return refusal
 		}
 		thread := s.threadOf(channel, args.Get("thread_ts"))
-		s.add(&post{content: content{text: args.Get("initial_comment")}, channel: channel, thread: thread, file: &u.File})
+		s.add(&post{content: content{text: args.Get("initial_comment")}, channel: channel, thread: thread, onlyFor: reader, file: &u.File})
 	}
 	delete(s.uploads, u.ID)
 	return reply{"files": []reply{{"id": u.ID, "title": u.Title}}}

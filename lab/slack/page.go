@@ -68,6 +68,15 @@ type screen struct {
 	Channels  []Conversation `json:"channels"`
 	Messages  []drawing      `json:"messages"`
 	Home      *drawing       `json:"home"`
+	Modal     *sheet         `json:"modal"`
+}
+
+// sheet is a modal as the page draws it.
+type sheet struct {
+	drawing
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	Close string `json:"close"`
 }
 
 type drawing struct {
@@ -123,13 +132,17 @@ func (s *Server) screenOf(user string) screen {
 	if home := s.homes[user]; home != nil {
 		current.Home = new(home.drawing())
 	}
+	if m := s.modals[user]; m != nil {
+		current.Modal = &sheet{m.drawing(), m.id, m.title, m.close}
+	}
 	return current
 }
 
-// action is a click when it has a Button, a line typed when it has Text, and else a look at Home.
+// action is a click when it has a Button, a line typed when it has Text, the end of the modal that Close names,
+// and else a look at Home.
 type action struct {
-	User, Channel, TS, Text string
-	Button                  *Button
+	User, Channel, TS, Text, Close string
+	Button                         *Button
 }
 
 func (s *Server) serveAction(w http.ResponseWriter, r *http.Request) {
@@ -149,6 +162,9 @@ func (s *Server) serveAction(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) perform(a action) (Envelope, error) {
 	switch {
+	case a.Close != "":
+		s.closeModal(a.User, a.Close)
+		return Envelope{}, nil
 	case a.Button != nil && a.Channel == "":
 		return s.ClickButton(a.User, s.Home(a.User), *a.Button)
 	case a.Button != nil:

@@ -40,6 +40,26 @@ func TestThePageInARealBrowser(t *testing.T) {
 			t.Errorf("got %+v", got)
 		}
 	})
+	t.Run("a modal is for one user, and closes at once", func(t *testing.T) {
+		for how, leave := range map[string]func(){
+			"Close":         func() { p.Click(t, "Close") },
+			"another click": func() { p.Click(t, "# upgrades") },
+			"another user":  func() { p.Become(t, slack.Guest) },
+		} {
+			p.Become(t, slack.Member)
+			p.Type(t, "/upgrade")
+			call(t, s, "views.open", "trigger_id", (<-payloads).Trigger, "view", modal("Title", "before "+how))
+			if p.WaitText(t, "before "+how); !p.OnScreen(t, "before "+how) || !p.OnScreen(t, "Resume") {
+				t.Errorf("the screen shows:\n%s", p.Text(t))
+			}
+			leave()
+			s.Wait(t, "the modal to close", func() bool { return s.Modal(slack.Member).TS == "" })
+			if p.OnScreen(t, "before "+how) {
+				t.Errorf("it still shows after %s", how)
+			}
+		}
+		p.Become(t, slack.Member)
+	})
 	t.Run("a command's answer is private", func(t *testing.T) {
 		p.Type(t, "/upgrade status")
 		got := <-payloads

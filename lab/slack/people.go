@@ -39,7 +39,7 @@ func (s *Server) commandPayload(user, channel, name, text string) (reply, error)
 	return reply{
 		"command": s.options.Command, "text": text, "user_id": user, "user_name": u.Name, "team_id": Team,
 		"channel_id": channel, "channel_name": c.Name, "api_app_id": appID, "is_enterprise_install": "false",
-		"trigger_id": rand.Text(), "response_url": s.newResponseURL(user, channel, ""),
+		"trigger_id": s.newTrigger(user), "response_url": s.newResponseURL(user, channel, ""),
 	}, nil
 }
 
@@ -85,7 +85,7 @@ func (s *Server) ClickButton(user string, m Message, b Button) (Envelope, error)
 func (s *Server) clickPayload(user string, m Message, b Button) reply {
 	u := cmp.Or(s.user(user), &User{})
 	payload := reply{
-		"type": "block_actions", "api_app_id": appID, "trigger_id": rand.Text(),
+		"type": "block_actions", "api_app_id": appID, "trigger_id": s.newTrigger(user),
 		// "team" is the app's workspace, even when an outsider clicks.
 		"team": reply{"id": Team},
 		"user": reply{"id": user, "name": u.Name, "team_id": cmp.Or(u.Team, Team)},
@@ -106,7 +106,11 @@ func (s *Server) clickPayload(user string, m Message, b Button) reply {
 	payload["container"], payload["channel"] = container, reply{"id": m.Channel}
 	payload["response_url"] = s.newResponseURL(user, m.Channel, m.TS)
 	if p := s.findLasting(m.Channel, m.TS); p != nil {
-		payload["message"] = p.wire(true)
+		message := p.wire(true)
+		if replies := s.countReplies(p.ts); replies > 0 {
+			message["thread_ts"], message["reply_count"] = p.ts, replies
+		}
+		payload["message"] = message
 	}
 	return payload
 }

@@ -68,8 +68,11 @@ func (s *Server) respond(to *responseURL, args url.Values) reply {
 		original.edits++
 		return nil
 	}
-	p := &post{content: c, channel: to.channel, thread: s.threadOf(to.channel, args.Get("thread_ts"))}
-	if args.Get("response_type") != "in_channel" {
+	p := &post{content: c, channel: to.channel}
+	// Slack documents thread_ts only with in_channel.
+	if args.Get("response_type") == "in_channel" {
+		p.thread = s.threadOf(to.channel, args.Get("thread_ts"))
+	} else {
 		p.onlyFor, p.ephemeral = to.user, true
 	}
 	s.add(p)

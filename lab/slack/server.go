@@ -33,7 +33,7 @@ type Options struct {
 	RateLimits bool
 	// Command is the app's slash command; the default is "/upgrade".
 	Command string
-	// Now stamps messages and expires response URLs. Give it the bot's clock, if that is not real.
+	// Now stamps messages and expires response URLs and triggers. Give it the bot's clock, if that is not real.
 	Now func() time.Time
 }
 
@@ -55,6 +55,8 @@ type Server struct {
 	sockets
 	posts     []*post
 	homes     map[string]*post
+	modals    map[string]*modal
+	triggers  map[string]*trigger
 	uploads   map[string]*upload
 	responses map[string]*responseURL
 }
@@ -77,6 +79,8 @@ func Start(options Options) (*Server, error) {
 		traffic:   newTraffic(options.RateLimits),
 		sockets:   sockets{tickets: map[string]bool{}, unacked: map[string]chan []byte{}},
 		homes:     map[string]*post{},
+		modals:    map[string]*modal{},
+		triggers:  map[string]*trigger{},
 		uploads:   map[string]*upload{},
 		responses: map[string]*responseURL{},
 	}

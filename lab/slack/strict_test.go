@@ -186,6 +186,56 @@ func TestAResponseURLOverwritesByDefaultAndWearsOut(t *testing.T) {
 	}
 }
 
+func TestATriggerOpensOneModalWithinThreeSeconds(t *testing.T) {
+	var ahead atomic.Int64
+	start := time.Now()
+	s := slack.New(t, slack.Options{Now: func() time.Time { return start.Add(time.Duration(ahead.Load())) }})
+	payloads := connect(t, s)
+	trigger := func() string {
+		_, err := s.Command(slack.Member, slack.Channel, "/upgrade")
+		must(t, err)
+		return (<-payloads).Trigger
+	}
+	first, second := trigger(), trigger()
+	id := call(t, s, "views.open", "trigger_id", first, "view", modal(strings.Repeat("é", 24), "wait")).View.ID
+	call(t, s, "views.update", "view_id", id, "view", modal("title", "done"))
+	if s.Modal(slack.Member).Text != "done" || s.Modal(slack.Approver).Text != "" {
+		t.Errorf("the member sees %q, and the approver %q", s.Modal(slack.Member), s.Modal(slack.Approver))
+	}
+	ahead.Store(int64(3001 * time.Millisecond))
+	for want, args := range map[string][]string{
+		"exchanged_trigger_id": {"views.open", "trigger_id", first, "view", modal("title", "a")},
+		"expired_trigger_id":   {"views.open", "trigger_id", second, "view", modal("title", "a")},
+		"invalid_trigger_id":   {"views.open", "trigger_id", "1.2.3", "view", modal("title", "a")},
+		"invalid_arguments":    {"views.update", "view_id", id, "view", modal(strings.Repeat("é", 25), "a")},
+		"not_found":            {"views.update", "view_id", "V1", "view", modal("title", "a")},
+	} {
+		if a := call(t, s, args[0], args[1:]...); a.Error != want {
+			t.Errorf("%s: got %q, want %s", args[0], a.Error, want)
+		}
+	}
+}
+
+func TestAnEphemeralShowsInAThreadOnlyByTheWebAPIAndAfterAReply(t *testing.T) {
+	s := slack.New(t)
+	payloads := connect(t, s)
+	ts := call(t, s, "chat.postMessage", "blocks", blocks(actions(button("Go", "")))).TS
+	call(t, s, "chat.postEphemeral", "user", slack.Member, "thread_ts", ts, "text", "lost")
+	call(t, s, "chat.postMessage", "thread_ts", ts, "text", "a reply")
+	call(t, s, "chat.postEphemeral", "user", slack.Member, "thread_ts", ts, "text", "in the thread")
+	_, err := s.Click(slack.Member, s.All()[0], "Go")
+	must(t, err)
+	send(t, (<-payloads).ResponseURL, "application/json", `{"text":"in the channel","replace_original":false,"thread_ts":"`+ts+`"}`)
+
+	var got []string
+	for _, m := range s.Private(slack.Member) {
+		got = append(got, m.Text+":"+m.Thread)
+	}
+	if want := []string{"in the thread:" + ts, "in the channel:"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestACommandNeedsASocketItsNameAndAColleague(t *testing.T) {
 	s := slack.New(t)
 	if _, err := s.Command(slack.Member, slack.Channel, "/upgrade status"); !errors.Is(err, slack.ErrNotConnected) {

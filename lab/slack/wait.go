@@ -74,6 +74,12 @@ func (s *Server) WaitHome(t testing.TB, user string, texts ...string) Message {
 	return s.waitAmong(t, "the Home tab of "+user, texts, func() []Message { return []Message{s.Home(user)} })
 }
 
+// WaitModal waits until the modal that a user has open shows all of the texts.
+func (s *Server) WaitModal(t testing.TB, user string, texts ...string) Message {
+	t.Helper()
+	return s.waitAmong(t, "a modal for "+user, texts, func() []Message { return []Message{s.Modal(user)} })
+}
+
 // Ask types a command, and waits for the next private answer to that user.
 func (s *Server) Ask(t testing.TB, user, channel, line string) Message {
 	t.Helper()

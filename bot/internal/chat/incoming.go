@@ -28,7 +28,7 @@ type Origin struct {
 	Team string `json:"team,omitempty"`
 	// Channel is empty in the Home tab.
 	Channel string `json:"channel,omitempty"`
-	// Thread is the parent's TS when the clicked message is a reply.
+	// Thread is the parent's TS when the clicked message is a reply, or has one.
 	Thread string `json:"thread,omitempty"`
 	// ResponseURL is good for 5 answers in 30 minutes. It is a credential: keep it out of logs.
 	ResponseURL string `json:"-"`

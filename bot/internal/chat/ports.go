@@ -24,15 +24,16 @@ type Poster interface {
 	// Find looks for an earlier Post or Upload. It gives ErrMissingScope where the history scopes
 	// are withheld, and ErrDeleted if the thread is gone.
 	Find(ctx context.Context, s Search) (ref Ref, found bool, err error)
-	// Upload shares a file in a channel, or in a thread when thread is a parent's TS.
+	// Upload shares a file in a channel, or in a thread when thread is a parent's TS. For a direct message the channel
+	// is that of the Ref which Post gave, not the user.
 	Upload(ctx context.Context, channel, thread string, f File) error
 	Permalink(ctx context.Context, ref Ref) (string, error)
 }
 
 // Responder writes what one person sees.
 type Responder interface {
-	// Respond answers a command or click privately and leaves the clicked message alone. Without
-	// a usable response URL it posts an ephemeral message; from the Home tab, a direct message.
+	// Respond answers a command or click with one ephemeral message, in the clicked message's thread if it has one,
+	// and as a Popup. It leaves the clicked message alone. From the Home tab it sends a direct message.
 	Respond(ctx context.Context, to Origin, m Message) error
 	// Popup shows m, without its buttons, over the place where a public message was clicked, if it can. Slow work
 	// calls it at once, and answers to the Origin that it returns, which rewrites the same popup.

@@ -46,9 +46,12 @@ func clickIn(event socketmode.Event) (chat.Click, bool) {
 		Private: container.IsEphemeral,
 		Home:    container.Type == "view",
 	}
-	// A parent names itself as its thread once it has replies.
-	if thread := cmp.Or(container.ThreadTs, callback.Message.ThreadTimestamp); thread != container.MessageTs {
+	// A parent names itself as its thread, even when its replies have been deleted.
+	if thread := cmp.Or(container.ThreadTs, callback.Message.ThreadTimestamp); thread != container.MessageTs || callback.Message.ReplyCount > 0 {
 		c.Thread = thread
+	}
+	if !c.Private && !c.Home {
+		c.Trigger = callback.TriggerID
 	}
 	return c, true
 }

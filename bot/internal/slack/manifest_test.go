@@ -39,6 +39,8 @@ var methodOf = map[string]string{
 	"UploadToURL":                    "files.getUploadURLExternal",
 	"CompleteUploadExternalContext":  "files.completeUploadExternal",
 	"PublishViewContext":             "views.publish",
+	"OpenViewContext":                "views.open",
+	"UpdateViewContext":              "views.update",
 }
 
 // clientFunctionsUsed reads this package's source, so that a call on a path that no test takes

@@ -3,13 +3,18 @@ package slack
 import (
 	"context"
 	"slices"
+	"time"
 
 	slackgo "github.com/slack-go/slack"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 )
 
-const maxPopupTitle = 24
+const (
+	maxPopupTitle = 24
+	// popupTimeout is the life of a trigger. The answer that lasts waits behind the popup.
+	popupTimeout = 3 * time.Second
+)
 
 // Popup implements chat.Responder with a modal, the one thing that Slack shows wherever the person is looking.
 // A failure is usual, and silent: the trigger ran out, or the person closed the modal.
@@ -25,7 +30,7 @@ func (c *Client) Popup(ctx context.Context, to chat.Origin, m chat.Message) chat
 		Close:  plainText("Close", maxPopupTitle),
 		Blocks: slackgo.Blocks{BlockSet: render(m, chat.InMessage)},
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	ctx, cancel := context.WithTimeout(ctx, popupTimeout)
 	defer cancel()
 	if to.View != "" {
 		_, _ = c.api.UpdateViewContext(ctx, modal, "", "", to.View)

@@ -8,20 +8,24 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 )
 
-// Respond implements chat.Responder. When the response URL fails in any way it tries the Web
-// API: a private answer shown twice is better than none.
+// Respond implements chat.Responder. Only the Web API can answer in a thread, and only the response URL where
+// the bot is not invited. When one fails in any way it tries the other: a private answer shown twice is better than none.
 func (c *Client) Respond(ctx context.Context, to chat.Origin, m chat.Message) error {
 	if to.Channel == "" {
 		_, err := c.Post(ctx, chat.Post{Channel: to.User, Message: m})
 		return err
 	}
-	if to.ResponseURL != "" && c.answer(ctx, to, privately(to, m)) == nil {
+	c.Popup(ctx, to, m)
+	if to.Thread != "" && c.postEphemeral(ctx, to, says(m), slackgo.MsgOptionTS(to.Thread)) == nil {
 		return nil
 	}
-	options := []slackgo.MsgOption{says(m)}
-	if to.Thread != "" {
-		options = append(options, slackgo.MsgOptionTS(to.Thread))
+	if to.ResponseURL != "" && c.answer(ctx, to, privately(m)) == nil {
+		return nil
 	}
+	return c.postEphemeral(ctx, to, says(m))
+}
+
+func (c *Client) postEphemeral(ctx context.Context, to chat.Origin, options ...slackgo.MsgOption) error {
 	return c.call(ctx, "chat.postEphemeral", to.Channel, func(ctx context.Context) error {
 		return filled(c.api.PostEphemeralContext(ctx, to.Channel, to.User, options...))
 	})
@@ -33,7 +37,7 @@ func (c *Client) Replace(ctx context.Context, clicked chat.Click, m chat.Message
 		return c.PublishHome(ctx, clicked.User, m)
 	}
 	if clicked.Private {
-		replacement := privately(clicked.Origin, m)
+		replacement := privately(m)
 		replacement.ReplaceOriginal = true
 		if c.answer(ctx, clicked.Origin, replacement) == nil {
 			return nil
@@ -60,10 +64,9 @@ func (c *Client) PublishHome(ctx context.Context, user string, m chat.Message) e
 }
 
 // privately says replace_original: false outright, or Slack would overwrite the clicked message.
-func privately(to chat.Origin, m chat.Message) *slackgo.WebhookMessage {
+func privately(m chat.Message) *slackgo.WebhookMessage {
 	return &slackgo.WebhookMessage{
 		ResponseType:    slackgo.ResponseTypeEphemeral,
-		ThreadTimestamp: to.Thread,
 		Text:            fallback(m),
 		Blocks:          &slackgo.Blocks{BlockSet: render(m, chat.InMessage)},
 		Parse:           "none",

@@ -3,7 +3,7 @@ import { el, drawMessage, drawParts } from "./draw.js";
 
 const $ = (selector) => document.querySelector(selector);
 const HOME = "home";
-let screen, watching;
+let screen, watching, closedModal;
 let user = sessionStorage.getItem("user") ?? "U0APPROVER";
 
 function place() {
@@ -53,6 +53,7 @@ function reconcile(parent, entries) {
 }
 
 const repliesTo = (ts) => screen.messages.filter((m) => m.thread === ts);
+const lasting = (messages) => messages.filter((m) => !m.ephemeral);
 const count = (replies) => (replies.length === 1 ? "1 reply" : replies.length + " replies");
 const note = (text, className = "empty") => [text, () => el("p", { className }, text)];
 
@@ -70,7 +71,7 @@ function channelEntries(channel) {
   }
   const messages = screen.messages.filter((m) => m.channel === channel && (!m.thread || m.broadcast));
   if (messages.length === 0) return [note(screen.connected ? `Nothing here yet. Try ${screen.command} help.` : "The app is not connected.")];
-  return messages.map((m) => entry(m, repliesTo(m.ts)));
+  return messages.map((m) => entry(m, lasting(repliesTo(m.ts))));
 }
 
 function drawChannel(channel) {
@@ -100,12 +101,28 @@ function drawThread(channel, thread) {
   $("aside").hidden = !parent;
   $("#close").href = address({ channel });
   const replies = parent ? repliesTo(parent.ts) : [];
-  const below = replies.length ? [note(count(replies), "count"), ...replies.map((m) => entry(m))] : [];
+  const below = replies.length ? [note(count(lasting(replies)), "count"), ...replies.map((m) => entry(m))] : [];
   $("#heading").textContent = parent?.ephemeral ? "Answer" : "Thread";
   const list = $("#thread");
   reconcile(list, parent ? [entry(parent), ...below] : []);
   if (list.dataset.asked !== String(asked?.ts)) [...list.children].find((node) => node.dataset.key.startsWith(thread))?.scrollIntoView();
   list.dataset.asked = asked?.ts;
+}
+
+// A modal is a sheet beneath the messages. Slack's own covers them, and takes every click until it is closed.
+function drawModal() {
+  const { modal } = screen;
+  $("#sheet").hidden = !modal || modal.id === closedModal;
+  if ($("#sheet").hidden) return;
+  $("#sheet h1 span").textContent = modal.title;
+  $("#sheet h1 button").textContent = modal.close;
+  reconcile($("#sheet .scroll"), [[[modal.id, modal.edits].join(), () => el("div", {}, ...drawParts(modal, screen, click))]]);
+}
+
+function closeModal() {
+  if ($("#sheet").hidden) return;
+  act({ close: (closedModal = screen.modal.id) });
+  drawModal();
 }
 
 function draw() {
@@ -114,6 +131,7 @@ function draw() {
     [u.id, () => el("option", { value: u.id, selected: u.id === user }, u.name)]));
   drawThread(channel, thread);
   drawChannel(channel);
+  drawModal();
 }
 
 function arrive() {
@@ -138,7 +156,11 @@ async function watch() {
   }
 }
 
+document.onclick = ({ target }) => {
+  if (!target.closest("#sheet .scroll")) closeModal();
+};
 $("#user").onchange = ({ target }) => {
+  closeModal();
   sessionStorage.setItem("user", (user = target.value));
   watch();
 };
