@@ -136,7 +136,7 @@ func describePause(f *triage.Finding, c *triage.Cluster, pool *mcfgv1.MachineCon
 	f.Since = triage.Latest(f.Since, oldest)
 	who := "Paused from " + sentence.List(lists.Map(owners, triage.Owner.Client))
 	if !oldest.IsZero() {
-		who += ", at or before " + oldest.Format("2 Jan 15:04 MST")
+		who += ", at or before " + oldest.Format("2 Jan 2006 15:04 MST")
 	}
 	f.Details = []string{who + ". " + never}
 	for _, owner := range owners {

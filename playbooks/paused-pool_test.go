@@ -26,7 +26,7 @@ func TestPausedPool(t *testing.T) {
 	sriov.Pool("worker").Annotations = map[string]string{"sriovnetwork.openshift.io/state": "Paused"}
 	run(t,
 		kase{"from the console, while the operator says retrying", scenario.PausedMaster(now),
-			one(triage.Stuck, "blocker "+master, "2 of 3 control-plane nodes", "a web browser", "at or before 12 Jun 09:20", "will never succeed", "never pauses a pool").withEvidence(`"manager":"Mozilla"`).
+			one(triage.Stuck, "blocker "+master, "2 of 3 control-plane nodes", "a web browser", "at or before 12 Jun 2026 09:20", "will never succeed", "never pauses a pool").withEvidence(`"manager":"Mozilla"`).
 				explaining("ClusterOperator/machine-config", "ClusterVersion/version").offering("resume-pool routine").without("ClusterOperator/etcd")},
 		kase{"by several managers", pausedBy("kubectl-patch", "ansible"), one(triage.Stuck, "blocker "+master, "the command line (kubectl-patch)", "ansible").offering("resume-pool routine")},
 		kase{"by Argo CD", pausedBy("argocd-controller"), one(triage.Stuck, "blocker "+master, "Argo CD")},

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -22,7 +23,8 @@ type Alert struct {
 	Precheck bool `json:"precheck,omitempty"`
 }
 
-// An AlertSource is a [Source] that can also read the cluster's alerts. They add to findings, and never make one.
+// An AlertSource is a [Source] that can also read the cluster's alerts. They add to findings, and make one only
+// where they are new since an update.
 type AlertSource interface {
 	// Alerts returns [ErrAbsent] for a cluster that has no monitoring. Any other error is one blind spot.
 	Alerts(ctx context.Context) ([]Alert, error)
@@ -45,6 +47,18 @@ func (c *Cluster) Alerts() ([]Alert, State) {
 	}
 	c.reader.miss(BlindSpot{What: "alerts", Why: err.Error(), Kind: AlertKind, Command: alertsCommand})
 	return alerts, Unread
+}
+
+// ProbeAlerts is Alerts where a failed read is no blind spot.
+func (c *Cluster) ProbeAlerts() (alerts []Alert, read bool) {
+	alerts, err := c.alerts.get()
+	return alerts, err == nil
+}
+
+// Evidence shows that the alert fires.
+func (a Alert) Evidence() Evidence {
+	object := cmp.Or(a.Object, Ref{Kind: AlertKind, Name: a.Name})
+	return Evidence{Object: object, Field: "alert " + a.Name, Value: cmp.Or(a.Summary, "firing"), Since: a.Since, Command: alertsCommand}
 }
 
 // An alertRead asks for the alerts at most once in a pass.

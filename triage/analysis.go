@@ -10,7 +10,7 @@ type Analysis[T any] struct {
 	// Reads lists what Run may read beyond the core. A playbook that asks for the result must list them too.
 	Reads []Readable
 	Run   func(*Cluster) T
-	// AnyDepth marks one that reads nothing and ignores [Cluster.Deep]. A deep pass works any other out twice, the
+	// AnyDepth marks one whose result the next poll would share. A deep pass works any other out twice, the
 	// second time as a poll would.
 	AnyDepth bool
 }

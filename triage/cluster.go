@@ -32,6 +32,7 @@ type core struct {
 	patience Patience
 	target   string
 	hideLogs bool
+	memory   *Memory
 
 	version   *configv1.ClusterVersion
 	operators []*configv1.ClusterOperator
@@ -95,6 +96,7 @@ func load(r *reader, opts Options) *core {
 	if c.version == nil {
 		c.version = &configv1.ClusterVersion{}
 	}
+	c.memory = memoryOf(opts.Memory, string(c.version.Spec.ClusterID))
 	c.shortenMessages()
 	c.assignPools()
 	c.upgrade = view.findUpgrade()

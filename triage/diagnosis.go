@@ -36,6 +36,13 @@ type Diagnosis struct {
 	BlindSpots []BlindSpot `json:"blindSpots"`
 	// Readiness says what stands in the way of the next update. Only a deep pass sets it.
 	Readiness *Readiness `json:"readiness,omitempty"`
+
+	// The rest needs [Options.Memory]. Comparison is set during an update, and for a while after.
+	Comparison *Comparison `json:"comparison,omitempty"`
+	// KnownRisks are those that the cluster was exposed to, or may have been, when that update began.
+	KnownRisks []UpdateRisk `json:"knownRisks,omitempty"`
+	// Memory is for the next diagnosis.
+	Memory *Memory `json:"-"`
 }
 
 // A Verdict is a Diagnosis in one word.

@@ -24,6 +24,8 @@ type Options struct {
 	HideLogs bool
 	// Checklist is answered in Readiness.Checks, in a deep pass. It may read every pod, so it is not for a poll.
 	Checklist *Checklist
+	// Memory is what earlier diagnoses of the cluster left. Without one, all that is known is what the cluster says now.
+	Memory *Memory
 }
 
 // Diagnose runs the playbooks over a cluster. It does not fail: what cannot be read, by the context's deadline or
@@ -63,8 +65,10 @@ func Diagnose(ctx context.Context, source Source, playbooks []*Playbook, opts Op
 	if opts.Deep {
 		c.addReadiness(d, playbooks, opts.Checklist)
 	}
+	c.remember(d, playbooks)
 	c.alerts.end()
 	d.BlindSpots = run.withoutOmissions(run.blindSpots(source), d.Unexplained)
+	d.Comparison.noteUnread(d.BlindSpots)
 	d.tidy()
 	return d
 }

@@ -53,6 +53,8 @@ type Finding struct {
 	// Rollout marks a finding about nodes that are updating although no pool shows it, as in a hosted cluster.
 	// The verdict then counts an update as under way.
 	Rollout bool `json:"rollout,omitempty"`
+	// Harm marks something that an update broke, and that does not hold the update up.
+	Harm bool `json:"harm,omitempty"`
 	// Deep marks a finding that only a deep pass sees, so a shallow poll says nothing about it. The engine sets it.
 	Deep bool `json:"deep,omitempty"`
 }

@@ -18,6 +18,12 @@ const (
 	Dangerous  Risk = "dangerous"  // touches etcd's CRD or a leader lock
 )
 
+// FieldManager is the client name under which fixes write.
+const FieldManager = "upgradebot"
+
+// PauseFix is the id of the fix that pauses a pool, so that an update's harm spreads no further.
+const PauseFix = "pause-pool"
+
 // A FixKind describes one sort of fix. The catalogue, and the roles and admission policy in deploy/, are derived from it.
 type FixKind struct {
 	ID  string

@@ -92,5 +92,6 @@ func (f *Finding) takeOver(other Finding) {
 		f.Blocks = cmp.Or(other.Blocks, f.Blocks)
 	}
 	f.Deep, f.Rollout = f.Deep && other.Deep, f.Rollout || other.Rollout
+	f.Harm = f.Harm && (other.Harm || other.Severity != Blocker)
 	f.Fixes = append(f.Fixes, other.Fixes...)
 }

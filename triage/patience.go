@@ -24,6 +24,8 @@ type Patience struct {
 	Rollout time.Duration
 	// APIOutage covers an API server that does not answer during an update.
 	APIOutage time.Duration
+	// AfterUpdate covers the time after an update in which what breaks is still put down to it.
+	AfterUpdate time.Duration
 }
 
 // OrDefault fills in the zero fields.
@@ -45,5 +47,7 @@ func (p Patience) OrDefault() Patience {
 		Rollout: cmp.Or(p.Rollout, time.Hour),
 		// A single node's API is away for the whole of its reboot.
 		APIOutage: cmp.Or(p.APIOutage, 30*time.Minute),
+		// A new Machine that never joins shows only after the rollout patience.
+		AfterUpdate: cmp.Or(p.AfterUpdate, 2*time.Hour),
 	}
 }

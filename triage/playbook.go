@@ -26,6 +26,8 @@ type Playbook struct {
 	Ahead []EarlyRead
 	// Plan, if set, returns the steps to a far release that was asked about or is under way, or nil. It runs in a deep pass.
 	Plan func(*Cluster) *Plan
+	// Remember, if set, replaces its own fields of the next diagnosis's memory. It runs last, and only if there is a memory.
+	Remember func(c *Cluster, next *Memory)
 }
 
 // When says in which passes a playbook runs.

@@ -21,7 +21,7 @@ type patienceFlag struct{ given triage.Patience }
 func waits(p *triage.Patience) map[string]*time.Duration {
 	return map[string]*time.Duration{
 		"reboot": &p.Reboot, "nodeDown": &p.NodeDown, "drain": &p.Drain, "storage": &p.Storage, "operator": &p.Operator, "rollout": &p.Rollout,
-		"retry": &p.Retry,
+		"retry": &p.Retry, "afterUpdate": &p.AfterUpdate,
 	}
 }
 

@@ -3,6 +3,7 @@
 package describe
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,10 @@ import (
 
 // Headline gives the verdict in words that follow a cluster's name.
 func Headline(d *triage.Diagnosis) string {
+	if OnlyHarm(d) {
+		upgrade := cmp.Or(d.Upgrade, &triage.Upgrade{})
+		return Harmed(upgrade.From, upgrade.To, d.Verdict == triage.Stuck)
+	}
 	switch d.Verdict {
 	case triage.Stuck, triage.Progressing:
 		return WorkOf(d) + " is " + string(d.Verdict)

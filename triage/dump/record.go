@@ -29,6 +29,7 @@ type recording struct {
 	ObservedAt time.Time          `json:"observedAt"`
 	Target     string             `json:"target,omitempty"`
 	Patience   triage.Patience    `json:"patience,omitzero"`
+	Memory     *triage.Memory     `json:"memory,omitempty"`
 	BlindSpots []triage.BlindSpot `json:"blindSpots,omitempty"`
 	Reads      []savedRead        `json:"reads"`
 	Logs       []savedLog         `json:"logs,omitempty"`
@@ -115,7 +116,7 @@ func (c *Capture) addRecording(file string, object manifest.Object) error {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	r := c.recording
-	c.defaults = triage.Options{Cluster: r.Cluster, Now: r.ObservedAt, Target: r.Target, Patience: r.Patience}
+	c.defaults = triage.Options{Cluster: r.Cluster, Now: r.ObservedAt, Target: r.Target, Patience: r.Patience, Memory: r.Memory}
 	c.problems = append(c.problems, r.BlindSpots...)
 	return nil
 }
@@ -191,7 +192,7 @@ func (r *Recorder) Save(w io.Writer, opts triage.Options) error {
 	encoder.SetIndent("", " ")
 	return encoder.Encode(recording{
 		Type:    manifest.Type{APIVersion: recordingVersion, Kind: recordingKind},
-		Cluster: opts.Cluster, ObservedAt: opts.Now.UTC(), Target: opts.Target, Patience: opts.Patience,
+		Cluster: opts.Cluster, ObservedAt: opts.Now.UTC(), Target: opts.Target, Patience: opts.Patience, Memory: opts.Memory,
 		BlindSpots: spots, Reads: inOrder(r.reads), Logs: inOrder(r.logs), Journals: inOrder(r.journals), Alerts: r.alerts,
 	})
 }

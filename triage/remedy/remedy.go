@@ -17,7 +17,7 @@ import (
 )
 
 // FieldManager is the name under which the API server records our changes.
-const FieldManager = "upgradebot"
+const FieldManager = triage.FieldManager
 
 // Lapse is the longest that an approval may wait to be applied.
 const Lapse = 2 * time.Minute

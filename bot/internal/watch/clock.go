@@ -35,6 +35,10 @@ func toBotClock(d *triage.Diagnosis, began time.Time) {
 	for i := range d.Progress.Nodes {
 		move(&d.Progress.Nodes[i].Since)
 	}
+	if d.Comparison != nil {
+		move(&d.Comparison.Before)
+		move(&d.Comparison.Until)
+	}
 	if d.Upgrade != nil {
 		move(&d.Upgrade.StartedAt)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"time"
 
@@ -20,15 +21,18 @@ type recorded struct {
 	diagnosis *triage.Diagnosis // as stored
 	outcome   poll.Outcome
 	last      lastPoll
+	open      []store.Incident
 }
 
 // lastPoll is what a poll needs to know of the one before, as that was stored.
 type lastPoll struct {
 	summary store.Cluster
 	quiet   bool // there was no finding and no incident
+	memory  *triage.Memory
 }
 
-func (w *Watcher) record(ctx context.Context, cluster fleet.Cluster, seen *triage.Diagnosis, began time.Time) (result recorded, err error) {
+// record stores a diagnosis that was made with a memory.
+func (w *Watcher) record(ctx context.Context, cluster fleet.Cluster, seen *triage.Diagnosis, memory *triage.Memory, began time.Time) (result recorded, err error) {
 	teams := w.teamsInPoll(ctx, seen)
 	err = w.Store.Update(ctx, func(tx *store.Tx) error {
 		t, err := w.tracker(tx, cluster.Name)
@@ -43,6 +47,11 @@ func (w *Watcher) record(ctx context.Context, cluster fleet.Cluster, seen *triag
 		t.Cluster.Labels, t.Cluster.PolledAt, t.Patience = cluster.Labels, began, cluster.Patience
 		if t, err = checkIdentity(t, seen); err != nil {
 			return err
+		}
+		if !reflect.DeepEqual(seen.Memory, memory) {
+			if err := tx.SaveMemory(cluster.Name, seen.Memory); err != nil {
+				return err
+			}
 		}
 		// Writers take turns, so the last to be stored is the last to be remembered.
 		if result, err = apply(t, seen, teams); err == nil && !w.Store.Shared() {
@@ -84,8 +93,12 @@ func apply(t incident.Tracker, seen *triage.Diagnosis, teams map[string]string) 
 		outcome.Within = standing.Due.Sub(t.Now)
 	}
 	quiet := len(kept.Findings) == 0 && len(standing.Incidents) == 0
-	return recorded{kept, outcome, lastPoll{t.Cluster, quiet}}, t.Tx.SaveCluster(t.Cluster, kept)
+	open := slices.DeleteFunc(standing.Incidents, func(inc store.Incident) bool { return !inc.Opened() })
+	return recorded{kept, outcome, lastPoll{t.Cluster, quiet, seen.Memory}, open}, t.Tx.SaveCluster(t.Cluster, kept)
 }
+
+// deepWhileComparing is how often add-ons and Machines, which only a deep pass reads, are compared with before an update.
+const deepWhileComparing = 20 * time.Minute
 
 // deepDue is when the next deep pass should run.
 func deepDue(before store.Cluster, t incident.Tracker, standing incident.Standing) time.Time {
@@ -99,6 +112,9 @@ func deepDue(before store.Cluster, t incident.Tracker, standing incident.Standin
 	case d.Deep:
 		// Drawn at random so that a fleet that started together does not stay together.
 		period := t.Config.Polling.Deep
+		if d.Comparison != nil {
+			period = min(period, deepWhileComparing)
+		}
 		due = t.Now.Add(period - rand.N(max(1, period/4)))
 	}
 	if !standing.DeepDue.IsZero() && standing.DeepDue.Before(due) {
@@ -172,7 +188,7 @@ func (w *Watcher) Sweep(ctx context.Context, unpolledFor time.Duration) error {
 				return nil
 			}
 			w.last.Delete(name)
-			return errors.Join(t.Unwatch(), teller(t).Unwatch(), t.Tx.ForgetCluster(name))
+			return errors.Join(t.Unwatch(), teller(t).Unwatch(), t.Tx.ForgetCluster(name), t.Tx.ForgetMemory(name))
 		})
 		if err != nil {
 			return err

@@ -35,7 +35,7 @@ func withPlans(seen *triage.Diagnosis, plans []store.PlannedPause) *triage.Diagn
 	d.Findings = slices.Clone(seen.Findings)
 	for i, f := range d.Findings {
 		if plan, ok := incident.PlanFor(&f, plans); ok {
-			planned := "The pause is marked as planned until " + plan.Until.Format("2 Jan 15:04 MST") + "."
+			planned := "The pause is marked as planned until " + plan.Until.Format("2 Jan 2006 15:04 MST") + "."
 			if f.Severity == triage.Blocker {
 				planned += " It is still a blocker."
 			}
@@ -80,7 +80,7 @@ func summarize(c store.Cluster, d *triage.Diagnosis) store.Cluster {
 		c.DeepAt = c.PolledAt
 	}
 	c.Updating = d.Verdict == triage.Progressing || d.Verdict == triage.Stuck
-	c.Moving = d.Verdict == triage.Progressing
+	c.Moving = d.Verdict == triage.Progressing || c.Updating && describe.OnlyHarm(d)
 	c.Blockers, c.Warnings = count(d, triage.Blocker), count(d, triage.Warning)
 	c.PausedPools, c.NextUpdate = nil, nil
 	for _, pool := range d.Progress.Pools {

@@ -45,8 +45,10 @@ type Watcher struct {
 	// Review, if set, may ask the cluster more and amend a poll's diagnosis before it is recorded.
 	// It is not asked about a quiet cluster that still has no finding.
 	Review func(context.Context, *triage.Diagnosis)
+	// Opened, if set, is given a cluster's open incidents after each poll that leaves it any.
+	Opened func(ctx context.Context, cluster string, incidents []store.Incident)
 
-	// last holds each cluster's lastPoll by name, which spares a poll two reads of the store.
+	// last holds each cluster's lastPoll by name, which spares a poll three reads of the store.
 	// It stays empty where other replicas write there.
 	last        sync.Map
 	asked       singleflight.Group
@@ -75,6 +77,13 @@ func (w *Watcher) lastSummary(ctx context.Context, name string) (store.Cluster, 
 		return last.(lastPoll).summary, nil
 	}
 	return store.Read(ctx, w.Store, func(tx *store.Tx) (store.Cluster, error) { return tx.Cluster(name) })
+}
+
+func (w *Watcher) memory(ctx context.Context, name string) (*triage.Memory, error) {
+	if last, known := w.last.Load(name); known {
+		return last.(lastPoll).memory, nil
+	}
+	return store.Read(ctx, w.Store, func(tx *store.Tx) (*triage.Memory, error) { return tx.Memory(name) })
 }
 
 func (w *Watcher) wasQuiet(name string) bool {
@@ -117,8 +126,12 @@ func (w *Watcher) Check(ctx context.Context, name, to string) (*triage.Diagnosis
 	if err != nil {
 		return nil, err
 	}
+	memory, err := w.memory(ctx, name)
+	if err != nil {
+		return nil, err
+	}
 	w.forget(name)
-	return w.look(ctx, cluster, triage.Options{Now: w.Now(), Deep: true, Target: to, Checklist: playbooks.Checklist()}), ctx.Err()
+	return w.look(ctx, cluster, triage.Options{Now: w.Now(), Deep: true, Target: to, Checklist: playbooks.Checklist(), Memory: memory}), ctx.Err()
 }
 
 func (w *Watcher) observe(ctx context.Context, name string, deep bool) (recorded, error) {
@@ -126,8 +139,12 @@ func (w *Watcher) observe(ctx context.Context, name string, deep bool) (recorded
 	if err != nil {
 		return recorded{}, err
 	}
+	memory, err := w.memory(ctx, name)
+	if err != nil {
+		return recorded{}, err
+	}
 	began := w.Now()
-	d := w.look(ctx, cluster, triage.Options{Now: began, Deep: deep})
+	d := w.look(ctx, cluster, triage.Options{Now: began, Deep: deep, Memory: memory})
 	if w.Review != nil && (len(d.Findings) > 0 || !w.wasQuiet(name)) {
 		w.Review(ctx, d)
 	}
@@ -135,7 +152,11 @@ func (w *Watcher) observe(ctx context.Context, name string, deep bool) (recorded
 	if err := ctx.Err(); err != nil {
 		return recorded{}, err
 	}
-	return w.record(ctx, cluster, d, began)
+	result, err := w.record(ctx, cluster, d, memory, began)
+	if err == nil && w.Opened != nil && len(result.open) > 0 {
+		w.Opened(ctx, name, result.open)
+	}
+	return result, err
 }
 
 func (w *Watcher) cluster(name string) (fleet.Cluster, error) {

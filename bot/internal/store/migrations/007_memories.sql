@@ -1,0 +1,5 @@
+-- What each cluster's diagnoses leave for the next.
+CREATE TABLE memories (
+    cluster TEXT PRIMARY KEY,
+    memory  TEXT NOT NULL
+);
