@@ -101,7 +101,7 @@ func TestAClickOutlivesAKillAndCountsOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	second.AwaitPolls(2)
-	if audit := b.Slack.Ask(t, labslack.Member, labslack.Channel, "/upgrade audit"); strings.Count(audit.Text, "requested") != 1 || audit.Contains("refused") {
+	if audit := b.Slack.Ask(t, labslack.Member, labslack.Channel, "/upgrade audit"); strings.Count(audit.Text, "approved by") != 1 || audit.Contains("refused") {
 		t.Errorf("want one request:\n%s", audit)
 	}
 }

@@ -16,7 +16,7 @@ import (
 func (w worker) apply(ctx context.Context, offer *store.Offer) error {
 	var approvers []string
 	for _, who := range offer.Approvers {
-		approvers = append(approvers, named(who))
+		approvers = append(approvers, identified(who))
 	}
 	job := &remedy.Job{
 		ID: offer.ID, Fix: offer.Fix, Approver: strings.Join(approvers, " and ") + " in Slack", ApprovedAt: offer.ApprovedAt,
@@ -108,7 +108,7 @@ func (k keeper) stillApproved(ctx context.Context, cluster Cluster) error {
 		return remedy.Refuse("The config now asks for %d approvers.", policy.Approvals)
 	}
 	for _, who := range k.offer.Approvers {
-		if _, err := k.approver(ctx, who.ID, policy); isRefusal(err) {
+		if _, err := Approver(ctx, k.opts.Slack, who.ID, policy); isRefusal(err) {
 			return remedy.Refuse("%s may no longer approve this fix.", named(who))
 		} else if err != nil {
 			return err

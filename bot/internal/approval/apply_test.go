@@ -23,7 +23,7 @@ func TestWhatChangesAfterTheClickStopsTheWrite(t *testing.T) {
 		"year end": func(s *site, run *bottest.Run) {
 			s.reconfigure(run, "fixes: {freezes: [{until: 2999-01-01, reason: year end}]}")
 		},
-		"may no longer approve": func(s *site, run *bottest.Run) { s.reconfigure(run, "approvers: [U0APPROVER2]") },
+		"approver may no longer approve": func(s *site, run *bottest.Run) { s.reconfigure(run, "approvers: [U0APPROVER2]") },
 		"target config has changed": func(s *site, _ *bottest.Run) {
 			s.editPool("machine-config-controller", `{"spec":{"configuration":{"name":"rendered-master-new"}}}`)
 		},

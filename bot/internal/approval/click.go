@@ -10,6 +10,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/bot/internal/view"
 	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
@@ -22,10 +23,14 @@ type request struct {
 	who     store.Approver
 	offer   store.Offer
 	cluster Cluster
+	// told is set once the thread has the result, so that a popup is answer enough.
+	told bool
 }
 
 // Click takes the press of a fix's button. It answers privately; the thread hears through the outbox.
 func (d *Desk) Click(ctx context.Context, click chat.Click) {
+	// A popup can only be opened at once, and a click waits on Slack and on the cluster.
+	click.Origin = d.opts.Slack.Popup(ctx, click.Origin, chat.Say("One moment…"))
 	r := &request{Desk: d, click: click, who: store.Approver{ID: click.User}}
 	answer, err := r.handle(ctx)
 	if errors.Is(err, store.ErrClickFinished) {
@@ -35,10 +40,9 @@ func (d *Desk) Click(ctx context.Context, click chat.Click) {
 		d.opts.Log.Error("cannot record a click on a fix", "cluster", r.offer.Cluster, "user", click.User, "error", err)
 		answer = chat.Say("Your click could not be recorded, so it has no effect. The bot's log has the cause.")
 	}
-	if len(answer.Blocks) == 0 {
-		return
-	}
-	if err := d.opts.Slack.Respond(ctx, click.Origin, answer); err != nil {
+	if r.told && !click.Private {
+		d.opts.Slack.Popup(ctx, click.Origin, answer)
+	} else if err := d.opts.Slack.Respond(ctx, click.Origin, answer); err != nil {
 		d.opts.Log.Warn("cannot answer a click on a fix", "user", click.User, "error", err)
 	}
 }
@@ -54,9 +58,9 @@ func (r *request) handle(ctx context.Context) (answer chat.Message, err error) {
 		return r.refuse(ctx, err)
 	}
 	policy := r.policy(r.cluster, &r.offer.Fix)
-	if r.who, err = r.approver(ctx, r.click.User, policy); err != nil {
+	if r.who, err = Approver(ctx, r.opts.Slack, r.click.User, policy); err != nil {
 		answer, err = r.refuse(ctx, err)
-		return answer.With(whoCanApprove(policy)), err
+		return answer.With(WhoCanApprove(policy)), err
 	}
 	defer r.opts.Changed(r.offer.Cluster)
 	switch r.click.Action {
@@ -65,15 +69,15 @@ func (r *request) handle(ctx context.Context) (answer chat.Message, err error) {
 	case actionReject:
 		err = r.update(ctx, r.reject)
 	case actionPreview:
-		err = r.preview(ctx)
+		answer, err = r.preview(ctx)
 	default:
 		err = remedy.Refuse("This button is not one that the bot knows.")
 	}
 	if isRefusal(err) {
 		return r.refuse(ctx, err)
 	}
-	if err == nil && r.click.Private {
-		answer = followedIn(&r.offer)
+	if r.told = err == nil; r.click.Action != actionPreview {
+		answer = receipt(&r.offer, policy)
 	}
 	return answer, err
 }
@@ -84,7 +88,7 @@ func (r *request) refuse(ctx context.Context, why error) (chat.Message, error) {
 	err := r.opts.Store.Update(ctx, func(tx *store.Tx) error {
 		return errors.Join(r.requested(tx), r.audit(tx, &r.offer, r.who, store.AuditRefused, reason, nil))
 	})
-	return chat.Say("Refused, so your click changed nothing. " + reason), err
+	return refusalMessage(&r.offer, reason), err
 }
 
 func (r *request) requested(tx *store.Tx) error {
@@ -121,7 +125,7 @@ func (r *request) takesClicks() error {
 	}
 	switch {
 	case offer.Outcome != "":
-		return remedy.Refuse("This button was already used, and the fix ended as: %s. %s", offer.Outcome, instead)
+		return remedy.Refuse("This button was already used. %s. %s", view.FixOutcomes[offer.Outcome], instead)
 	case offer.State != store.OfferOpen && offer.State != store.OfferSeconding:
 		return remedy.Refuse("This fix is already approved, and is applied only once.")
 	case !r.opts.Now().Before(offer.ExpiresAt):
@@ -174,19 +178,20 @@ func (r *request) reject(tx *store.Tx) error {
 	return r.conclude(tx, &r.offer, r.who, store.AuditRejected, "Rejected by "+named(r.who)+".")
 }
 
-func (r *request) preview(ctx context.Context) error {
+func (r *request) preview(ctx context.Context) (chat.Message, error) {
 	if err := r.takesClicks(); err != nil {
-		return err
+		return chat.Message{}, err
 	}
 	changes, err := r.dryRun(ctx, r.cluster, &r.offer.Fix)
 	if err != nil {
-		return remedy.Refuse("The dry run failed. %v", err)
+		return chat.Message{}, remedy.Refuse("The dry run failed. %v", err)
 	}
-	return r.update(ctx, func(tx *store.Tx) error {
+	message := previewMessage(&r.offer, changes)
+	return message, r.update(ctx, func(tx *store.Tx) error {
 		if err := r.audit(tx, &r.offer, r.who, store.AuditPreviewed, "", changes); err != nil {
 			return err
 		}
-		return post(tx, &r.offer, "preview", previewMessage(&r.offer, changes))
+		return post(tx, &r.offer, "preview", message)
 	})
 }
 

@@ -58,7 +58,7 @@ func TestOnlyAnApproverWhoIsAFullMemberIsHeard(t *testing.T) {
 		labslack.Member: "not an approver", labslack.Guest: "a guest", labslack.Outsider: "another workspace", labslack.OtherBot: "a bot",
 	} {
 		s.click(user, parent, resume)
-		s.Slack.WaitPrivate(t, user, "Refused", reason, "Who can approve", "@"+labslack.OnCallGroup)
+		s.Slack.WaitPrivate(t, user, "Refused: "+resume+" on prod-east", reason, "Who can approve", "@"+labslack.OnCallGroup)
 	}
 	s.Slack.Inject(labslack.Fault{Kind: labslack.ServerError, Method: "usergroups.users.list"})
 	s.click(labslack.Approver, parent, resume)
@@ -215,7 +215,10 @@ func TestAFirstApprovalEnds(t *testing.T) {
 			s.click(labslack.Approver, parent, repair)
 			waiting := s.Slack.WaitReply(t, parent, "[Reject]")
 			end(s, waiting)
-			s.Slack.WaitReply(t, parent, outcome, "Nothing was written")
+			ended := s.Slack.WaitReply(t, parent, outcome, "Nothing was written")
+			if outcome == "It was rejected" && (!ended.Contains("Rejected by second-approver.") || ended.Contains("U0") || ended.Contains("Approved by")) {
+				t.Errorf("want the person who rejected it, by name, and no approval:\n%s", ended)
+			}
 			s.click(labslack.SecondApprover, waiting, "Approve")
 			s.Slack.WaitPrivate(t, labslack.SecondApprover, "already used")
 			s.wantWrites()

@@ -46,6 +46,7 @@ func (c Cluster) fixCredential() *rest.Config { return cmp.Or(c.Write, c.Read) }
 type Slack interface {
 	chat.Directory
 	Respond(ctx context.Context, to chat.Origin, m chat.Message) error
+	Popup(ctx context.Context, to chat.Origin, m chat.Message) chat.Origin
 }
 
 // Options are a Desk's collaborators.

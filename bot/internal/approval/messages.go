@@ -8,6 +8,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/bot/internal/view"
 	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
@@ -99,22 +100,26 @@ func undoBlocks(undo *store.Offer, policy config.Policy) []chat.Block {
 	return []chat.Block{chat.Buttons(button), chat.Context(chat.Text(sentences("Undo: "+undo.Fix.Title+".", effect(ifApproved, &undo.Fix), approversNeeded(policy))))}
 }
 
+func titleOf(offer *store.Offer) string { return offer.Fix.Title + " on " + offer.Cluster }
+
 // progressMessage follows a fix from its first approval, and is edited in place.
 func progressMessage(offer *store.Offer, policy config.Policy) chat.Message {
-	title := fmt.Sprintf("%s on %s", offer.Fix.Title, offer.Cluster)
+	title := titleOf(offer)
 	message := chat.New(title+": "+status(offer, policy),
 		chat.Para(slices.Concat(chat.Line{chat.Bold("🔧 " + title), chat.Text("\nApproved by ")}, mentions(offer.ApproverIDs()), chat.Line{chat.Text(".")})...),
 		chat.Para(chat.Text(status(offer, policy))))
 	if offer.State == store.OfferSeconding {
-		message = message.With(secondingButtons(offer, policy), whoCanApprove(policy))
+		message = message.With(secondingButtons(offer, policy), WhoCanApprove(policy))
 	}
 	return message.With(exactChange(offer, offer.Changes)...).With(chat.Para(chat.Text(strings.Join(offer.Notes, "\n"))))
 }
 
 func status(offer *store.Offer, policy config.Policy) string {
 	switch {
+	case offer.Outcome == store.AuditRejected:
+		return "🚫 " + offer.Detail
 	case offer.Outcome != "":
-		return outcomeWords[offer.Outcome] + "."
+		return view.FixOutcomes[offer.Outcome] + "."
 	case offer.State == store.OfferSeconding:
 		return stillNeeded(offer, policy)
 	case offer.State == store.OfferWatching:
@@ -128,7 +133,7 @@ func status(offer *store.Offer, policy config.Policy) string {
 }
 
 func previewMessage(offer *store.Offer, changes []remedy.Change) chat.Message {
-	title := fmt.Sprintf("Preview: %s on %s", offer.Fix.Title, offer.Cluster)
+	title := "Preview: " + titleOf(offer)
 	return chat.New(title, chat.Para(chat.Bold("🔍 "+title))).With(exactChange(offer, changes)...).
 		With(chat.Context(chat.Text("A preview changes nothing.")))
 }
@@ -156,19 +161,8 @@ func commands(offer *store.Offer, lines ...string) chat.Block {
 	return chat.Pre(oc.Context(offer.Cluster).AddTo(strings.Join(lines, "\n")))
 }
 
-var outcomeWords = map[store.AuditAction]string{
-	store.AuditWorked:     "✅ It worked",
-	store.AuditDidNotWork: "❌ It did not work",
-	store.AuditPutBack:    "↩️ It was put back",
-	store.AuditUndone:     "↩️ It was undone",
-	store.AuditFailed:     "⚠️ It was stopped",
-	store.AuditRefused:    "🚫 It was refused",
-	store.AuditRejected:   "🚫 It was rejected",
-	store.AuditLapsed:     "⌛ It lapsed",
-}
-
 func outcomeMessage(offer *store.Offer) chat.Message {
-	title := fmt.Sprintf("%s: %s on %s.", outcomeWords[offer.Outcome], offer.Fix.Title, offer.Cluster)
+	title := view.FixOutcomes[offer.Outcome] + ": " + titleOf(offer) + "."
 	detail := offer.Detail
 	if offer.Position.Step == 0 && offer.Outcome != store.AuditFailed {
 		detail += " Nothing was written."
@@ -179,13 +173,14 @@ func outcomeMessage(offer *store.Offer) chat.Message {
 			chat.Para(chat.Textf("%d of %d steps were taken. Look at the object, then finish by hand what is still missing:", offer.Position.Step, len(offer.Fix.Steps))),
 			commands(offer, rest...))
 	}
-	if len(offer.Approvers) == 0 {
+	if len(offer.Approvers) == 0 || offer.Outcome == store.AuditRejected {
 		return message
 	}
 	return message.With(chat.Para(append(chat.Line{chat.Text("Approved by ")}, mentions(offer.ApproverIDs())...)...))
 }
 
-func whoCanApprove(policy config.Policy) chat.Block {
+// WhoCanApprove follows the refusal of somebody who may not.
+func WhoCanApprove(policy config.Policy) chat.Block {
 	approvers := slices.Concat(policy.Users, policy.Groups)
 	if len(approvers) == 0 {
 		return chat.Para(chat.Text("Nobody can approve it: the config names no approvers for this fix."))
@@ -193,9 +188,26 @@ func whoCanApprove(policy config.Policy) chat.Block {
 	return chat.Para(append(chat.Line{chat.Text("Who can approve: ")}, mentions(approvers)...)...)
 }
 
-// followedIn answers a click in a private message, from which the thread cannot be seen.
-func followedIn(offer *store.Offer) chat.Message {
-	return chat.New("The fix is followed in its thread.", chat.Para(chat.Bold(offer.Fix.Title), chat.Text(" is followed in "), chat.Channel(offer.Channel)))
+// receipt tells somebody what their click did, since its result is at the foot of a thread that they may not see.
+func receipt(offer *store.Offer, policy config.Policy) chat.Message {
+	done, next := "Approved: ", "It is followed in its thread, in "
+	switch {
+	case offer.Outcome == store.AuditRejected:
+		done, next = "Rejected: ", "Nothing was written. Its thread is in "
+	case offer.State == store.OfferSeconding:
+		next = stillNeeded(offer, policy) + " " + next
+	}
+	title := done + titleOf(offer) + "."
+	return chat.New(title, chat.Para(chat.Bold(title), chat.Text("\n"+next), chat.Channel(offer.Channel), chat.Text(".")))
+}
+
+// refusalMessage names the fix, since a private answer may show far from its button.
+func refusalMessage(offer *store.Offer, reason string) chat.Message {
+	title := "Refused."
+	if offer.ID != "" {
+		title = "Refused: " + titleOf(offer) + "."
+	}
+	return chat.New(title, chat.Para(chat.Bold(title), chat.Text("\nYour click changed nothing. "+reason)))
 }
 
 func mentions(ids []string) chat.Line {

@@ -62,9 +62,9 @@ func (d *Desk) mayWrite(tx *store.Tx, cluster Cluster, offer *store.Offer) error
 // errLookup marks a refusal that is Slack's fault, and may pass.
 var errLookup = errors.New("Slack could not say") //nolint:staticcheck // a proper noun
 
-// approver asks Slack about a user, and gives an error unless the policy lets them approve. Nothing is cached.
-func (d *Desk) approver(ctx context.Context, user string, policy config.Policy) (store.Approver, error) {
-	person, err := d.opts.Slack.User(ctx, user)
+// Approver asks Slack about a user, and gives an error unless the policy lets them approve. Nothing is cached.
+func Approver(ctx context.Context, slack chat.Directory, user string, policy config.Policy) (store.Approver, error) {
+	person, err := slack.User(ctx, user)
 	who := store.Approver{ID: user, Name: person.Name}
 	switch {
 	case err != nil:
@@ -76,7 +76,7 @@ func (d *Desk) approver(ctx context.Context, user string, policy config.Policy) 
 	}
 	refusal := remedy.Refuse("This account is not an approver for this fix.")
 	for _, group := range policy.Groups {
-		members, err := d.opts.Slack.GroupMembers(ctx, group)
+		members, err := slack.GroupMembers(ctx, group)
 		if err != nil {
 			refusal = fmt.Errorf("%w who is in the group %s: %w", errLookup, group, err)
 		} else if slices.Contains(members, user) {

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 func (d *Desk) audit(tx *store.Tx, offer *store.Offer, who store.Approver, action store.AuditAction, detail string, changes []remedy.Change) error {
 	record := store.AuditRecord{
-		At: d.opts.Now(), Cluster: offer.Cluster, Action: action, Offer: offer.ID, Fix: offer.Fix.ID,
+		At: d.opts.Now(), Cluster: offer.Cluster, Action: action, Offer: offer.ID, Fix: offer.Fix.ID, Title: offer.Fix.Title,
 		User: who.ID, UserName: who.Name, Detail: detail,
 	}
 	if offer.ID != "" {
@@ -97,7 +98,11 @@ func post(tx *store.Tx, offer *store.Offer, name string, message chat.Message) e
 
 func lastApprover(offer *store.Offer) store.Approver { return offer.Approvers[len(offer.Approvers)-1] }
 
-func named(who store.Approver) string {
+// named is a person as Slack's readers know them.
+func named(who store.Approver) string { return cmp.Or(who.Name, who.ID) }
+
+// identified adds the id, for the cluster's own record: anybody can take another's name.
+func identified(who store.Approver) string {
 	if who.Name == "" {
 		return who.ID
 	}

@@ -135,7 +135,7 @@ func (d *Desk) recordOnce(tx *store.Tx, cluster Cluster, inc store.Incident, fou
 		who := fmt.Sprintf(`Approved in a terminal by "%s", says Event %s.`, applied.user, applied.event.Path())
 		err := tx.AddAudit(store.AuditRecord{
 			At: applied.at, Cluster: cluster.Name, Action: store.AuditApproved, Offer: id,
-			Fix: applied.fix.ID, Subject: applied.fix.Subject.String(), UserName: applied.user, Detail: who,
+			Fix: applied.fix.ID, Title: applied.fix.Title, Subject: applied.fix.Subject.String(), UserName: applied.user, Detail: who,
 		})
 		if err == nil && inc.Thread != "" && d.opts.Config().Visible(inc.Channel, cluster.Name, cluster.Labels) {
 			err = tx.Enqueue(store.Outgoing{Parent: inc.Thread, Message: terminalFixMessage(cluster.Name, &applied.fix, who)})

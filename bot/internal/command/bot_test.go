@@ -86,7 +86,7 @@ func TestEveryCommandThroughAStuckUpgrade(t *testing.T) {
 		}
 		return slices.ContainsFunc(s.All(), func(m labslack.Message) bool { return m.Contains("prod-east: upgraded") })
 	})
-	s.ask("/upgrade audit", "prod-east", "resume-pool", "approved", "@"+labslack.Approver)
+	s.ask("/upgrade audit", "prod-east", "Resume master pool", "approved by @"+labslack.Approver, "spec.paused: true → false")
 	s.ask("/upgrade audit lost", "No fix has been asked for")
 	s.ask("/upgrade history prod-east", "upgraded", "Found: The master pool is paused", "Snoozed until", "Upgrade completed")
 
@@ -99,7 +99,7 @@ func TestEveryCommandThroughAStuckUpgrade(t *testing.T) {
 	shared := s.WaitMessage(t, "Report on prod-east", "Shared by @"+labslack.Approver)
 	s.Wait(t, "the report's file", func() bool { return len(s.Thread(shared)) > 0 })
 	file := s.Thread(shared)[0].File
-	for _, want := range []string{"spec.paused", "owned by Mozilla", "resume-pool", "Upgrade completed"} {
+	for _, want := range []string{"spec.paused", "owned by Mozilla", "approved by approver.", "Snooze ended by approver.", "Upgrade completed"} {
 		if !strings.HasSuffix(file.Name, ".md") || !strings.Contains(file.Content, want) {
 			t.Errorf("%q is missing from %s:\n%s", want, file.Name, file.Content)
 		}

@@ -3,15 +3,18 @@ package command
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/view"
+	"github.com/upgradebot/upgradebot/triage"
 )
 
 const (
 	usualPeriod = 30 * day
 	// mostRecords bounds one answer, which says so when it is reached.
-	mostRecords = 1000
+	mostRecords  = 1000
+	namesTimeout = 10 * time.Second
 )
 
 func (r *request) history(ctx context.Context, args []string) (*view.Document, error) {
@@ -27,14 +30,31 @@ func (r *request) report(ctx context.Context, args []string) (*view.Document, er
 	if err != nil {
 		return nil, err
 	}
-	return store.Read(ctx, r.Store, func(tx *store.Tx) (*view.Document, error) {
-		latest, err := tx.Diagnosis(past.Cluster.Name)
-		if err != nil {
+	var latest *triage.Diagnosis
+	audit, err := store.Read(ctx, r.Store, func(tx *store.Tx) (_ []store.AuditRecord, err error) {
+		if latest, err = tx.Diagnosis(past.Cluster.Name); err != nil {
 			return nil, err
 		}
-		audit, err := tx.Audit(store.AuditFilter{Cluster: past.Cluster.Name, Since: past.Since})
-		return view.Report(past, latest, audit, !r.config.Slack.HideLogs, r.now), err
+		return tx.Audit(store.AuditFilter{Cluster: past.Cluster.Name, Since: past.Since})
 	})
+	if err != nil {
+		return nil, err
+	}
+	past.Names = r.displayNames(ctx, past.People(audit))
+	return view.Report(past, latest, audit, !r.config.Slack.HideLogs, r.now), nil
+}
+
+// displayNames asks Slack for each person's name, and leaves out those that it does not give in time.
+func (r *request) displayNames(ctx context.Context, people map[string]string) map[string]string {
+	ctx, cancel := context.WithTimeout(ctx, namesTimeout)
+	defer cancel()
+	names := map[string]string{}
+	for id := range people {
+		if person, err := r.Slack.User(ctx, id); err == nil && person.Name != "" {
+			names[id] = person.Name
+		}
+	}
+	return names
 }
 
 // past reads a cluster's history over the period that follows its name.
@@ -52,6 +72,12 @@ func (r *request) past(ctx context.Context, args []string) (past view.Past, err 
 		if past.Upgrades, err = tx.Upgrades(past.Cluster.Name, past.Since); err != nil {
 			return err
 		}
+		notes, err := tx.Notes(past.Cluster.Name, past.Since)
+		if err != nil {
+			return err
+		}
+		past.Events = append(past.Events, notes...)
+		slices.SortStableFunc(past.Events, func(a, b store.Event) int { return a.At.Compare(b.At) })
 		past.Events, past.Cut = latest(past.Events)
 		var threads []string
 		for _, e := range past.Events {

@@ -38,6 +38,8 @@ type AuditRecord struct {
 	Offer   string `json:"offer"`
 	Fix     string `json:"fix"`
 	Subject string `json:"subject"`
+	// Title is the fix's. An earlier release has it only in the Detail of a request.
+	Title string `json:"title,omitempty"`
 	// User is the Slack id of who clicked or, for what the bot then did, of the last approver.
 	User     string `json:"user"`
 	UserName string `json:"userName"`

@@ -44,11 +44,11 @@ func TestReportKeepsClusterTextOutOfItsMarkup(t *testing.T) {
 		{At: ago(time.Hour), Kind: store.EventOpened, Summary: "paused", Cause: &cause},
 		{At: ago(time.Minute), Kind: store.EventResolved, Summary: "paused"},
 	}}
-	audit := []store.AuditRecord{{At: ago(10 * time.Minute), Fix: "resume-pool", Action: "approved", User: "U1"}}
+	audit := []store.AuditRecord{{At: ago(10 * time.Minute), Fix: "resume-pool", Title: "Resume master pool", Action: "approved", User: "U1", UserName: "ann"}}
 
 	file := Report(past, &triage.Diagnosis{Verdict: triage.Healthy}, audit, false, now).file
 	shows(t, string(file.Content), "## Timeline", "**2026-06-12 11:00:00**", "see `[here](https://evil.example.com)` \\<b\\> \\# now",
-		"owned by Mozilla", "\n    true\\r```\n    # heading\n", "resume-pool", "@U1", "**2026-06-12 11:59:00**", "!secret words")
+		"owned by Mozilla", "\n    true\\r```\n    # heading\n", "Resume master pool: approved by ann.", "**2026-06-12 11:59:00**", "!secret words")
 	if file.Name != "report-..-prod-20260612-1200.md" {
 		t.Errorf("the file is named %q", file.Name)
 	}

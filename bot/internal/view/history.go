@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -19,6 +20,28 @@ type Past struct {
 	Cut bool
 	// Links holds threads' addresses by key.
 	Links map[string]string
+	// Names holds people's display names by Slack id, for a report.
+	Names map[string]string
+}
+
+// People returns the Slack id of everybody whom a report names, with the name on record or "".
+func (p Past) People(audit []store.AuditRecord) map[string]string {
+	people := map[string]string{}
+	for _, up := range p.Upgrades {
+		for _, h := range up.Holdups {
+			for _, id := range h.FixedBy {
+				people[id] = ""
+			}
+		}
+	}
+	for _, e := range p.Events {
+		people[e.User] = cmp.Or(e.UserName, people[e.User])
+	}
+	for _, r := range audit {
+		people[r.User] = cmp.Or(r.UserName, people[r.User])
+	}
+	delete(people, "")
+	return people
 }
 
 // History lists a cluster's upgrades and events, newest first.
@@ -30,7 +53,9 @@ func History(p Past, now time.Time) *Document {
 		upgrades = append(upgrades, slices.Concat(chat.Line{chat.Time(up.StartedAt), chat.Text(" " + upgradeInBrief(up))}, threadLink(p.Links[up.Thread])))
 	}
 	for _, e := range slices.Backward(p.Events) {
-		e.Summary = recap(e.Summary)
+		if e.Kind != store.EventNote {
+			e.Summary = recap(e.Summary)
+		}
 		events = append(events, slices.Concat(chat.Line{chat.Time(e.At), chat.Text(" ")}, eventLine(e), threadLink(p.Links[e.Thread])))
 	}
 	d.list("Upgrades", upgrades)

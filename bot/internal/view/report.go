@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,9 +21,10 @@ const reportTime = "2006-01-02 15:04:05"
 
 // Report is a Markdown timeline with evidence. Its pages show the source, to copy; a channel gets it as a file.
 func Report(p Past, latest *triage.Diagnosis, audit []store.AuditRecord, showLogs bool, now time.Time) *Document {
-	m := &markdown{cluster: p.Cluster.Name, showLogs: showLogs}
+	m := &markdown{cluster: p.Cluster.Name, showLogs: showLogs, names: p.People(audit)}
+	maps.Copy(m.names, p.Names)
 	m.paragraph("# ", "Upgrade report: "+p.Cluster.Name)
-	m.paragraph("", fmt.Sprintf("From %s to %s. Times are in UTC, and people are named by Slack id.", p.Since.UTC().Format(reportTime), now.UTC().Format(reportTime)))
+	m.paragraph("", fmt.Sprintf("From %s to %s. Times are in UTC.", p.Since.UTC().Format(reportTime), now.UTC().Format(reportTime)))
 	m.upgrades(p.Upgrades)
 	m.timeline(p, audit)
 	m.paragraph("## ", "State at "+latest.ObservedAt.UTC().Format(reportTime))
@@ -40,6 +42,9 @@ func Report(p Past, latest *triage.Diagnosis, audit []store.AuditRecord, showLog
 	}
 	return d
 }
+
+// File is the Markdown of a report.
+func (d *Document) File() *chat.File { return d.file }
 
 var unfitForFileName = regexp.MustCompile(`[^\w.-]+`)
 
@@ -67,7 +72,7 @@ func (m *markdown) upgrades(upgrades []store.Upgrade) {
 		m.paragraph("- ", "Started "+up.StartedAt.UTC().Format(reportTime)+": "+upgradeInBrief(up))
 		for _, h := range up.Holdups {
 			lasted := triage.Age(cmp.Or(h.Until, up.EndedAt, up.SeenAt).Sub(h.From))
-			m.paragraph("  - ", "Blocked for "+lasted+": "+h.Summary+plainLine(mentions(" Fix approved by ", h.FixedBy...)))
+			m.paragraph("  - ", "Blocked for "+lasted+": "+h.Summary+m.plain(mentions(" Fix approved by ", h.FixedBy...)))
 		}
 	}
 }
@@ -82,11 +87,8 @@ func (m *markdown) timeline(p Past, audit []store.AuditRecord) {
 	for _, e := range p.Events {
 		entries = append(entries, entry{e.At, eventLine(e), e.Cause})
 	}
-	for _, r := range audit {
-		if r.User != "" && r.UserName != "" {
-			r.User += " (" + r.UserName + ")" // no Slack resolves an id in a file
-		}
-		entries = append(entries, entry{at: r.At, line: slices.Insert(auditLine(r), 0, chat.Text("🔧 Fix "))})
+	for _, row := range auditRows(audit) {
+		entries = append(entries, entry{at: row.at, line: slices.Insert(row.line, 0, chat.Text("🔧 "))})
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.at.Compare(b.at) })
 
@@ -97,7 +99,7 @@ func (m *markdown) timeline(p Past, audit []store.AuditRecord) {
 		m.paragraph("", "Nothing happened in this period.")
 	}
 	for _, e := range entries {
-		m.paragraph("**"+e.at.UTC().Format(reportTime)+"** ", plainLine(e.line))
+		m.paragraph("**"+e.at.UTC().Format(reportTime)+"** ", m.plain(e.line))
 		if e.cause != nil {
 			m.cause(e.cause.Findings(), e.cause.BlindSpots, false)
 		}
@@ -117,11 +119,7 @@ func (m *markdown) cause(findings []triage.Finding, spots []triage.BlindSpot, up
 			m.paragraph("Also affected: ", describe.Objects(f.AlsoAffects, len(f.AlsoAffects)))
 		}
 		for _, e := range f.Evidence {
-			m.paragraph("Evidence: ", e.Object.String()+", "+e.Field+plainLine(provenance(e)))
-			if e.Log && !m.showLogs {
-				e.Value = logsWithheld
-			}
-			m.code("$ " + e.Command + "\n" + e.Value)
+			m.evidence(e)
 		}
 		for _, step := range nextSteps(m.cluster, f) {
 			m.paragraph("Next step: ", step.Text)
@@ -137,11 +135,36 @@ func (m *markdown) cause(findings []triage.Finding, spots []triage.BlindSpot, up
 	}
 }
 
+// evidence keeps a value apart from its command, which prints much more than that.
+func (m *markdown) evidence(e triage.Evidence) {
+	if e.Log && !m.showLogs {
+		e.Value = logsWithheld
+	}
+	m.paragraph("Evidence: ", e.Object.String()+", "+e.Field+plainLine(provenance(e)))
+	m.code(cmp.Or(strings.TrimSpace(e.Value), "(empty)"))
+	if e.Command != "" {
+		m.paragraph("", "To see it on the cluster:")
+		m.code(e.Command)
+	}
+}
+
 // markdown writes a document in which text from a cluster cannot format, link or start a block.
 type markdown struct {
 	strings.Builder
 	cluster  string
 	showLogs bool
+	names    map[string]string
+}
+
+// plain puts names in place of mentions: no Slack resolves an id in a file.
+func (m *markdown) plain(line chat.Line) string {
+	line = slices.Clone(line)
+	for i, span := range line {
+		if span.Kind == chat.UserSpan {
+			line[i] = chat.Text(name(cmp.Or(m.names[span.Target], span.Target)))
+		}
+	}
+	return plainLine(line)
 }
 
 // paragraph writes our own lead, which is markup, and then text, which is not.
