@@ -142,6 +142,22 @@ routes:
   - clusters: ["dev-*"]
     channel: C0DEVELOPER
 
+# Other systems that are told of incidents. Every receiver that matches gets the event.
+# webhooks:
+#   - url: https://hooks.example.com/upgradebot
+#     secret: whsec_c2lnbmluZyBrZXk=  # signs each event; any other text will do too
+#   - name: tickets                 # in the log and the metrics; otherwise a short hash
+#     urlFile: tickets/url          # files, in place of url and secret
+#     secretFile: tickets/secret
+#     clusters: [env=prod]
+#     severities: [blocker]         # otherwise all
+# pagerDuty:
+#   - name: platform
+#     routingKeyFile: pagerduty/key # or routingKey: KEY, of an Events API v2 integration
+#     url: https://events.pagerduty.com/v2/enqueue
+#     clusters: [env=prod]
+#     severities: [blocker]         # the default
+
 # With no rules, every channel sees every cluster. With any, a channel sees only
 # what they give it, and slack.channel sees all until a rule names it.
 visibility:

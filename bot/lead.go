@@ -9,6 +9,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/bot/internal/digest"
 	"github.com/upgradebot/upgradebot/bot/internal/outbox"
+	"github.com/upgradebot/upgradebot/bot/internal/pager"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 )
 
@@ -19,8 +20,12 @@ func (b *bot) lead(ctx context.Context, lease store.Lease) {
 	sender := &outbox.Sender{Store: b.store, Slack: b.slack, Pace: outbox.SlackPace, Log: b.Log, Tried: b.monitor.Delivered}
 	digests := &digest.Sender{Store: b.store, Config: b.fleet.Config, Checks: b.checks, Now: b.Now, Log: b.Log}
 
+	receivers := func() []pager.Receiver { return pager.Receivers(b.fleet.Config()) }
+	pages := &pager.Sender{Store: b.store, Receivers: receivers, Pace: pager.UsualPace, Log: b.Log}
+	defer b.monitor.ReportReceivers(receivers)()
+
 	work, ctx := errgroup.WithContext(ctx)
-	for _, run := range []func(context.Context, store.Lease) error{sender.Run, b.desk.Run, digests.Run} {
+	for _, run := range []func(context.Context, store.Lease) error{sender.Run, pages.Run, b.desk.Run, digests.Run} {
 		work.Go(func() error { return run(ctx, lease) })
 	}
 	for _, c := range []chore{
@@ -81,10 +86,12 @@ func (b *bot) prune(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := tx.PruneNotices(now.Add(-cfg.Retention)); err != nil {
-			return err
+		for _, prune := range []func(before time.Time) error{tx.PruneNotices, tx.PruneNotes, tx.PruneDeliveries, tx.Prune} {
+			if err := prune(now.Add(-cfg.Retention)); err != nil {
+				return err
+			}
 		}
-		return tx.Prune(now.Add(-cfg.Retention))
+		return nil
 	})
 }
 

@@ -27,6 +27,7 @@ func (d *decoder) complete(c *Config) {
 	}
 	d.completeDigests(c)
 	d.checkTeams(c)
+	d.completeReceivers(c)
 	d.completeCalendar(c)
 	for i, route := range c.Routes {
 		d.checkSeesSomething(c, fmt.Sprintf("routes[%d].channel", i), route.Channel)

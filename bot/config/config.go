@@ -38,6 +38,10 @@ type Config struct {
 	OnCall []string `yaml:"onCall" is:"person"`
 	// Where messages go. The first route that matches wins; the rest go to slack.channel.
 	Routes []Route `yaml:"routes"`
+	// URLs that are told of incidents. Every one that matches gets the event.
+	Webhooks []Webhook `yaml:"webhooks"`
+	// PagerDuty services that are paged for incidents. Every one that matches gets the event.
+	PagerDuty []PagerDuty `yaml:"pagerDuty"`
 	// Which channels see which clusters. With no rules, every channel sees all of them.
 	Visibility []Visibility `yaml:"visibility"`
 	// Scheduled summaries of the fleet.

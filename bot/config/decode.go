@@ -104,7 +104,11 @@ func (d *decoder) section(node *yaml.Node, t reflect.Type, path string, own key)
 		plain.Content = append(plain.Content, scalar(k.yamlName()), d.rewrite(e.value, k.field.Type, join(path, k.name), k))
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		d.failAt(given[name].line, path, "unknown key %q; %s", name, adviseOnKey(name, keys))
+		if inReceiver(path) {
+			d.failAt(given[name].line, path, "unknown key, or no space after its colon; %s", adviseOnKey(name, keys))
+		} else {
+			d.failAt(given[name].line, path, "unknown key %q; %s", name, adviseOnKey(name, keys))
+		}
 	}
 	// A key that seems missing beside another problem is likely the mistyped one.
 	sound := len(d.problems) == before && d.given(path)
@@ -120,6 +124,8 @@ func (d *decoder) section(node *yaml.Node, t reflect.Type, path string, own key)
 // would widen a filter or hide a value that YAML took for something else.
 func (d *decoder) refuseBlank(e entry, path string, k key) bool {
 	switch {
+	case inReceiver(path) && k.field.Type.Kind() == reflect.String && k.kind != "receiver":
+		d.failAt(e.line, path, "is empty; a value that starts with #, & or ! goes in quotes")
 	case strings.HasPrefix(e.value.Tag, "!") && e.value.ShortTag() != "!!null" && e.value.ShortTag() != "!!str":
 		d.failAt(e.line, path, "put %s in quotes", e.value.Tag)
 	case k.kind == "channel":

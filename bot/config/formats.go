@@ -32,7 +32,10 @@ var patterns = map[string]struct {
 	"name":     {regexp.MustCompile(`^[^\s,=*?!\[\]]{1,253}$`), "a name has up to 253 characters, and no spaces or any of , = * ? ! [ ]"},
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	receiverName = regexp.MustCompile(`^[\w.-]{1,63}$`)
+)
 
 // enumOf lists the values of a format that has only a few.
 func enumOf(kind string) []string {
@@ -68,6 +71,10 @@ func checkFormat(kind, text string) error {
 	case "variable":
 		if !variableName.MatchString(text) {
 			return errors.New("give the name of an environment variable, not its value")
+		}
+	case "receiver":
+		if !receiverName.MatchString(text) {
+			return errors.New("a receiver's name has up to 63 letters, digits, dots, dashes and underscores")
 		}
 	case "address":
 		_, port, splitErr := net.SplitHostPort(text)

@@ -97,7 +97,8 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 }
 
 var (
-	syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+	syntaxError  = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+	unknownAlias = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	// slips are the usual reasons why a config is not YAML, which the parser's own words do not give away.
 	slips = []struct {
 		line   *regexp.Regexp
@@ -117,6 +118,11 @@ func explainSyntax(err error, text string) error {
 	}
 	reported, _ := strconv.Atoi(parts[1])
 	reported = max(1, reported)
+	// An alias that leads nowhere may be a secret that starts with a star.
+	if alias := unknownAlias.FindStringSubmatch(parts[2]); alias != nil {
+		before, _, _ := strings.Cut(text, "*"+alias[1])
+		return fmt.Errorf("line %d: no anchor (&) above has this name; a value that starts with * goes in quotes", 1+strings.Count(before, "\n"))
+	}
 	// The parser names the line where the enclosing block began, or the one before the slip.
 	number := 0
 	for line := range strings.SplitSeq(text, "\n") {

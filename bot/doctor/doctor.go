@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/upgradebot/upgradebot/bot/config"
+	"github.com/upgradebot/upgradebot/bot/internal/pager"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/playbooks/site"
@@ -54,6 +55,7 @@ func Run(ctx context.Context, cfg *config.Config, only config.Selector, report f
 	all := checkPlaybooks(cfg, subject{"playbooks", report})
 	checkSlack(ctx, cfg, report)
 	checkStore(ctx, cfg, subject{"store", report})
+	listReceivers(cfg, report)
 	checkClusters(ctx, cfg, only, all, report)
 }
 
@@ -68,6 +70,13 @@ func checkPlaybooks(cfg *config.Config, s subject) []*triage.Playbook {
 	}
 	s.ok("%d of the site's own load from %s", len(own), cfg.Playbooks)
 	return slices.Concat(playbooks.All(), own)
+}
+
+// listReceivers sends nothing, since a test event would wake somebody.
+func listReceivers(cfg *config.Config, report func(Result)) {
+	for _, r := range pager.Receivers(cfg) {
+		subject{"receiver " + r.Name, report}.ok("its settings load; nothing was sent, so it is not known to answer")
+	}
 }
 
 func checkStore(ctx context.Context, cfg *config.Config, s subject) {

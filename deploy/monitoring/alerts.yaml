@@ -8,12 +8,20 @@ spec:
     - name: upgradebot-clusters
       rules:
         - alert: UpgradebotClusterBlocked
-          expr: max by (cluster) (max_over_time(upgradebot_cluster_findings{severity="blocker"}[2m])) > 0
+          expr: |
+            max by (cluster) (max_over_time(upgradebot_cluster_findings{severity="blocker"}[2m])) > 0
+            unless max by (cluster) (max_over_time(upgradebot_cluster_acknowledged[2m])) > 0
           for: 10m
           labels: {severity: critical}
           annotations:
             summary: "{{ $labels.cluster }} is stuck or broken"
             description: "For the cause, type /upgrade why {{ $labels.cluster }} in Slack."
+        - alert: UpgradebotClusterBlockedAcknowledged
+          expr: max by (cluster) (max_over_time(upgradebot_cluster_acknowledged[2m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.cluster }} is stuck or broken, and somebody knows"
+            description: "Each blocker is acknowledged, snoozed or planned. To see who has it, type /upgrade handover in Slack."
         - alert: UpgradebotClusterUnreadable
           expr: max by (cluster) (max_over_time(upgradebot_cluster_verdict{verdict="unknown"}[2m])) > 0
           for: 45m # a single node's API is away for the whole of its reboot
@@ -44,6 +52,13 @@ spec:
           annotations:
             summary: Messages have waited ten minutes for Slack
             description: The bot's log names the remedy. No message is lost meanwhile.
+        - alert: UpgradebotEventsLate
+          expr: max by (receiver) (upgradebot_receiver_oldest_age_seconds) > 300
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "Events have waited five minutes for the receiver {{ $labels.receiver }}"
+            description: The bot's log says how it fails. No event is lost meanwhile.
         - alert: UpgradebotSlackDisconnected
           expr: max(upgradebot_slack_connected) == 0
           for: 10m

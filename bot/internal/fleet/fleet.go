@@ -109,7 +109,7 @@ func (f *Fleet) load() (*config.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the config: %w", err)
 	}
-	if running := f.current.Load(); running != nil && bytes.Equal(text, f.text) && running.config.StoreURLFile == "" && running.config.DeadManURLFile == "" {
+	if running := f.current.Load(); running != nil && bytes.Equal(text, f.text) && !readsFiles(running.config) {
 		return running.config, nil
 	}
 	cfg, err := config.Parse(text, f.path)
@@ -117,6 +117,12 @@ func (f *Fleet) load() (*config.Config, error) {
 		f.text = text
 	}
 	return cfg, err
+}
+
+func readsFiles(cfg *config.Config) bool {
+	return cfg.StoreURLFile != "" || cfg.DeadManURLFile != "" ||
+		slices.ContainsFunc(cfg.Webhooks, func(w config.Webhook) bool { return w.URLFile != "" || w.SecretFile != "" }) ||
+		slices.ContainsFunc(cfg.PagerDuty, func(p config.PagerDuty) bool { return p.RoutingKeyFile != "" })
 }
 
 func (f *Fleet) refresh(ctx context.Context, cfg *config.Config, configErr error) {

@@ -47,12 +47,7 @@ func NewMonitor(v Vitals) *Monitor {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), fleetCollector{v})
 	factory := promauto.With(registry)
 	flag := func(name, help string, isSet func() bool) {
-		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
-			if isSet() {
-				return 1
-			}
-			return 0
-		})
+		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return oneIf(isSet()) })
 	}
 	flag("upgradebot_slack_connected", "Whether a socket to Slack is open.", v.Connected)
 	flag("upgradebot_leader", "Whether this replica posts and writes.", v.Leading)
@@ -65,6 +60,13 @@ func NewMonitor(v Vitals) *Monitor {
 		}),
 		deliveries: factory.NewCounterVec(prometheus.CounterOpts{Name: "upgradebot_deliveries_total", Help: "Attempts to send a message."}, []string{"result"}),
 	}
+}
+
+func oneIf(set bool) float64 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // Polled counts a poll. An error is the bot's own; a cluster that cannot be read is blind.
@@ -98,6 +100,7 @@ func (m *Monitor) Delivered(due store.Due, err error) {
 var (
 	verdictDesc  = prometheus.NewDesc("upgradebot_cluster_verdict", "1 for each cluster's verdict.", []string{"cluster", "verdict"}, nil)
 	findingsDesc = prometheus.NewDesc("upgradebot_cluster_findings", "Root causes and unexplained symptoms.", []string{"cluster", "severity"}, nil)
+	ackedDesc    = prometheus.NewDesc("upgradebot_cluster_acknowledged", "Whether the cluster has blockers, and each is acknowledged, snoozed or planned.", []string{"cluster"}, nil)
 	pollAgeDesc  = prometheus.NewDesc("upgradebot_cluster_last_poll_age_seconds", "Time since any replica polled the cluster.", []string{"cluster"}, nil)
 	depthDesc    = prometheus.NewDesc("upgradebot_outbox_depth", "Posts and edits waiting for Slack.", nil, nil)
 	oldestDesc   = prometheus.NewDesc("upgradebot_outbox_oldest_age_seconds", "How long the oldest post has waited.", nil, nil)
@@ -108,7 +111,7 @@ var (
 type fleetCollector struct{ Vitals }
 
 func (fleetCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{verdictDesc, findingsDesc, pollAgeDesc, depthDesc, oldestDesc, fixesDesc} {
+	for _, desc := range []*prometheus.Desc{verdictDesc, findingsDesc, ackedDesc, pollAgeDesc, depthDesc, oldestDesc, fixesDesc} {
 		out <- desc
 	}
 }
@@ -135,11 +138,16 @@ func (g gauges) set(desc *prometheus.Desc, value float64, labels ...string) {
 }
 
 func (g gauges) clusters(tx *store.Tx, now time.Time) error {
+	silenced, err := tx.SilencedClusters(now)
+	if err != nil {
+		return err
+	}
 	clusters, err := tx.Clusters()
 	for _, c := range clusters {
 		g.set(verdictDesc, 1, c.Name, string(c.Verdict))
 		g.set(findingsDesc, float64(c.Blockers), c.Name, string(triage.Blocker))
 		g.set(findingsDesc, float64(c.Warnings), c.Name, string(triage.Warning))
+		g.set(ackedDesc, oneIf(silenced[c.Name]), c.Name)
 		g.set(pollAgeDesc, now.Sub(c.PolledAt).Seconds(), c.Name)
 	}
 	return err
