@@ -122,6 +122,7 @@ patience:
   operator: 15m                     # a degraded operator, or a pod that has not started
   rollout: 1h                       # no fault, and no progress
   apiOutage: 30m                    # no answer during an update
+  afterUpdate: 2h                   # how long after an update its harm is still looked for
 
 grace: 5m                           # how long a finding must last before it is posted
 incidents:
