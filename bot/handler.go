@@ -9,6 +9,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/command"
 	"github.com/upgradebot/upgradebot/bot/internal/inbox"
+	"github.com/upgradebot/upgradebot/bot/internal/support"
 	"github.com/upgradebot/upgradebot/bot/internal/watch"
 )
 
@@ -37,9 +38,11 @@ func (b *bot) clickGoodFor(c chat.Click) time.Duration {
 
 func (b *bot) handler() chat.Handler {
 	buttons := &watch.Buttons{Watcher: b.watcher, Slack: b.slack, Log: b.Log}
+	commands := &command.Handler{Store: b.store, Config: b.fleet.Config, Actions: b.watcher, Checks: b.checks, Fixes: b.desk, Slack: b.slack, Now: b.Now, Log: b.Log}
+	cases := &support.Button{Store: b.store, Fleet: b.fleet, Report: commands.ReportFile, Slack: b.slack, Now: b.Now, Log: b.Log}
 	return handler{
-		Handler: &command.Handler{Store: b.store, Config: b.fleet.Config, Actions: b.watcher, Checks: b.checks, Fixes: b.desk, Slack: b.slack, Now: b.Now, Log: b.Log},
-		clicks:  map[string]func(context.Context, chat.Click){approval.ActionPrefix: b.desk.Click, "incident.": buttons.Click},
+		Handler: commands,
+		clicks:  map[string]func(context.Context, chat.Click){approval.ActionPrefix: b.desk.Click, "incident.": buttons.Click, "support.": cases.Click},
 	}
 }
 

@@ -24,6 +24,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/replica"
 	"github.com/upgradebot/upgradebot/bot/internal/slack"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/bot/internal/support"
 	"github.com/upgradebot/upgradebot/bot/internal/watch"
 	"github.com/upgradebot/upgradebot/playbooks"
 	"github.com/upgradebot/upgradebot/playbooks/site"
@@ -51,6 +52,7 @@ type bot struct {
 	watcher *watch.Watcher
 	desk    *approval.Desk
 	checks  *fleetcheck.Checker
+	keeper  *support.Keeper
 	monitor *health.Monitor
 	polls   *polls
 	leading atomic.Bool
@@ -117,7 +119,8 @@ func (b *bot) wire(books []*triage.Playbook) {
 	})
 	b.polls = newPolls(b, replica.NewID())
 	b.desk, b.checks = b.newDesk(), b.newChecker()
-	b.watcher.Review = b.desk.Review
+	b.keeper = &support.Keeper{Store: b.store, Capture: b.watcher.Capture, Now: b.Now, Log: b.Log}
+	b.watcher.Review, b.watcher.Opened = b.desk.Review, b.keeper.Opened
 }
 
 func (b *bot) run(ctx context.Context) error {
@@ -142,6 +145,7 @@ func (b *bot) run(ctx context.Context) error {
 	parts.Go(func() error { return b.checkToken(ctx) })
 	parts.Go(func() error { return b.slack.Listen(ctx, inbox) })
 	err := parts.Wait()
+	b.keeper.Wait()
 	b.watcher.Disconnect(func(string) bool { return false })
 	b.Log.Info("stopped")
 	return err

@@ -11,7 +11,7 @@ features:
     always_online: false
   app_home:
     home_tab_enabled: true
-    # Answers to a click in the Home tab arrive here.
+    # Support cases, and answers to a click in the Home tab, arrive here.
     messages_tab_enabled: true
     messages_tab_read_only_enabled: true
   slash_commands:
@@ -28,7 +28,7 @@ oauth_config:
       - users:read # to refuse guests, bots and other workspaces as approvers
       # The bot runs without the rest; `upgradebot doctor` says what is lost.
       - usergroups:read # approvers named by user group
-      - files:write # reports and long lists
+      - files:write # reports, long lists and the files of a support case
       - channels:history # to find its own post when Slack's reply was lost
       - groups:history # the same, in private channels
       - channels:read # for doctor, to check that the bot was invited

@@ -147,7 +147,7 @@ var Scopes = []Scope{
 	{"commands", "the slash command does not exist", true},
 	{"users:read", "nobody can approve a fix, since guests and outsiders cannot be told from members", true},
 	{"usergroups:read", "approvers named by user group are refused", false},
-	{"files:write", "reports and long lists cannot be attached", false},
+	{"files:write", "reports, long lists and the files of a support case cannot be attached", false},
 	{"channels:history", "a post to a public channel may be repeated when Slack's reply is lost", false},
 	{"groups:history", "a post to a private channel may be repeated when Slack's reply is lost", false},
 	{"channels:read", "doctor cannot check that the bot is in a public channel", false},
