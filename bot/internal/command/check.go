@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/fleetcheck"
 	"github.com/upgradebot/upgradebot/bot/internal/view"
 	"github.com/upgradebot/upgradebot/internal/rollup"
@@ -18,8 +17,6 @@ import (
 
 // progressPauses come before each word of progress. A command's answer cannot be edited, and its URL takes five.
 var progressPauses = []time.Duration{2 * time.Second, 8 * time.Second, 30 * time.Second, 90 * time.Second}
-
-func picksMany(word string) bool { return config.IsGlob(word) || strings.ContainsAny(word, "=!,") }
 
 // check takes a cluster's name or a selector, and then perhaps a release.
 func (r *request) check(ctx context.Context, args []string) (*view.Document, error) {
@@ -47,9 +44,9 @@ func (r *request) checkFleet(ctx context.Context, args []string) (*view.Document
 	if terms < 0 {
 		terms = len(args)
 	}
-	selector, err := config.ParseSelector(strings.Join(args[:terms], ","))
+	selector, err := parseSelector(args[:terms])
 	if err != nil {
-		return nil, mistake(err.Error() + ".")
+		return nil, err
 	}
 	target, err := parseRelease(args[terms:])
 	if err != nil {
@@ -62,7 +59,7 @@ func (r *request) checkFleet(ctx context.Context, args []string) (*view.Document
 		return nil, err
 	}
 	if len(checked.Clusters) == 0 {
-		return nil, mistake(fmt.Sprintf("No cluster here matches %q. %s status lists them all.", selector, r.config.Slack.Command))
+		return nil, r.noMatch(args[:terms])
 	}
 	return view.FleetCheck(checked, r.Now()), nil
 }

@@ -148,7 +148,17 @@ func TestAnswers(t *testing.T) {
 			"report prod-east 7d":                             {"## Timeline", "what the operator said", "[Share as a file]"},
 			"history dev since 2020-01-31":                    {"Since 31 Jan"},
 			"status env=qa":                                   {`No cluster here matches "env=qa"`},
-			"status dev prod-east":                            {"give each name by itself"},
+			"status dev prod-east":                            {"2 clusters matching dev prod-east", "!prod-west", "!comma"},
+			"status dev, prod-east":                           {"2 clusters"},
+			"status dev prod-east env=prod":                   {"1 cluster", "The master pool is paused."},
+			"status dev prod-eats":                            {"Did you mean prod-east?"},
+			"status env=qa prod-*":                            {`matches all of "env=qa prod-*"`, "!,"},
+			"status env=qa a=b=c":                             {`"a=b=c" is not`},
+			"check env=qa a=b=c":                              {`"a=b=c" is not`},
+			"history dev 2999-01-01":                          {"is in the future"},
+			"report dev since 2999-01-01":                     {"is in the future"},
+			"note dev":                                        {"/upgrade note <cluster> <text>"},
+			"handover dev":                                    {"Nothing is open"},
 			"stauts dev":                                      {"Did you mean /upgrade status dev?"},
 			"frobnicate":                                      {"/upgrade help lists the commands"},
 			"why prod-eats":                                   {"Did you mean prod-east?"},
@@ -222,7 +232,7 @@ visibility:
 	answer := d.ask(labslack.SecondChannel, "status")
 	shows(t, answer, "2 clusters", "dev", "!prod", "!stuck")
 	shows(t, d.ask(labslack.SecondChannel, "why prod-eats"), "!prod-east")
-	for _, text := range []string{"status", "why", "check", "history", "report", "snooze", "audit"} {
+	for _, text := range []string{"status", "why", "check", "history", "report", "snooze", "unsnooze", "audit", "handover"} {
 		shows(t, d.ask(labslack.SecondChannel, text+" prod-east"), hidden)
 	}
 

@@ -27,7 +27,19 @@ func (l line) String() string {
 var aroundOperator = regexp.MustCompile(` ?(!=|==|=|,) ?`)
 
 // parse undoes what phones and editors do to typed text. Slack's own links and entities are undone before it.
+// The text of a note is left as it is, as one argument.
 func parse(text string) (line, error) {
+	if parts := afterTwoWords.FindStringSubmatch(text); parts != nil {
+		if l, err := parseWords(parts[1]); err == nil && l.verb == noteVerb && len(l.args) == 1 {
+			return line{noteVerb, []string{strings.TrimSuffix(l.args[0], ":"), strings.TrimSpace(parts[2])}}, nil
+		}
+	}
+	return parseWords(text)
+}
+
+var afterTwoWords = regexp.MustCompile(`(?s)^((?:[\s\pZ]*[^\s\pZ]+[\s\pZ]+){2})([^\s\pZ].*)`)
+
+func parseWords(text string) (line, error) {
 	text = strings.Join(strings.Fields(tidy(text)), " ")
 	if len(text) > maxTyped {
 		return line{}, mistake(fmt.Sprintf("That command is %d bytes long. The limit is %d.", len(text), maxTyped))

@@ -15,7 +15,7 @@ import (
 
 const (
 	longestSnooze = 30 * day
-	longestPlan   = 365 * day
+	longestPlan   = year
 )
 
 func (r *request) snooze(ctx context.Context, args []string) (*view.Document, error) {
@@ -65,10 +65,18 @@ func (r *request) plan(ctx context.Context, args []string) (*view.Document, erro
 		chat.Text(". Nothing on the cluster was changed."+warning)), err
 }
 
-func (r *request) requireFullMember(ctx context.Context) error {
-	person, err := r.Slack.User(ctx, r.from.User)
-	if err == nil && !person.FullMember() {
-		return mistake(view.MembersOnly)
+func (r *request) unsnooze(ctx context.Context, args []string) (*view.Document, error) {
+	return r.snooze(ctx, append(args, "off"))
+}
+
+func (r *request) unplan(ctx context.Context, args []string) (*view.Document, error) {
+	return r.plan(ctx, append(args, "off"))
+}
+
+func (r *request) requireFullMember(ctx context.Context) (err error) {
+	r.person, err = r.Slack.User(ctx, r.from.User)
+	if err == nil && !r.person.FullMember() {
+		return mistake("Only full members of this workspace can snooze, mark a pause as planned or write a note, so nothing changed.")
 	}
 	return err
 }

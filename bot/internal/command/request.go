@@ -29,6 +29,8 @@ type request struct {
 	occasion occasion
 	config   *config.Config
 	now      time.Time
+	// person is who asked. Only a verb that changes something looks that up.
+	person chat.Person
 }
 
 func (h *Handler) request(from chat.Origin, why occasion) *request {
@@ -53,13 +55,17 @@ func usage(verb, arguments, does string) view.Usage {
 
 func verbs() []verb {
 	return []verb{
-		{usage("status", "[cluster | glob | label=value]", "The fleet, worst first, or a part of it."), 0, anyNumber, false, (*request).status},
+		{usage("status", "[clusters | glob | label=value]", "The fleet, worst first, or a part of it."), 0, anyNumber, false, (*request).status},
 		{usage("why", "<cluster>", "A fresh diagnosis, with its evidence and buttons."), 1, 1, false, (*request).why},
 		{usage("check", "<cluster | glob | label=value> [version]", "What would block the next update. For many clusters, Share adds a file for the change board."), 1, anyNumber, false, (*request).check},
+		{usage("handover", "[clusters | glob | label=value]", "What is open, who has it, what was noted, and what is snoozed until when."), 0, anyNumber, false, (*request).handover},
+		{usage(noteVerb, "<cluster> <text>", "Write something down for the next shift. It pings nobody."), 2, 2, true, (*request).note},
 		{usage("history", "<cluster> [30d]", "Its upgrades and incidents."), 1, anyNumber, false, (*request).history},
 		{usage("report", "<cluster> [30d]", "A Markdown timeline with evidence, for a postmortem or a support case."), 1, anyNumber, false, (*request).report},
 		{usage("snooze", "<cluster> [4h | YYYY-MM-DD | off]", "Quiet its open incidents. A new cause still speaks up."), 1, anyNumber, true, (*request).snooze},
+		{usage("unsnooze", "<cluster>", "End its snooze."), 1, 1, true, (*request).unsnooze},
 		{usage("plan", "<cluster> <pool> [7d | YYYY-MM-DD | off]", "Mark a pool's pause as planned."), 2, anyNumber, true, (*request).plan},
+		{usage("unplan", "<cluster> <pool>", "End that plan."), 2, 2, true, (*request).unplan},
 		{usage("audit", "[cluster]", "Who asked for which fix, and what came of it."), 0, 1, false, (*request).audit},
 		{usage("help", "", "This list."), 0, anyNumber, false, (*request).help},
 	}
@@ -114,6 +120,10 @@ func (r *request) cluster(ctx context.Context, name string) (store.Cluster, erro
 	if err != nil {
 		return store.Cluster{}, err
 	}
+	return r.among(clusters, name)
+}
+
+func (r *request) among(clusters []store.Cluster, name string) (store.Cluster, error) {
 	names := make([]string, len(clusters))
 	for i, c := range clusters {
 		names[i] = c.Name

@@ -2,11 +2,8 @@ package command
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/upgradebot/upgradebot/bot/config"
 	"github.com/upgradebot/upgradebot/bot/internal/approval"
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
@@ -27,24 +24,19 @@ func (r *request) status(ctx context.Context, args []string) (*view.Document, er
 		return view.ClusterStatus(known, r.now), nil
 	}
 
-	scope := strings.Join(args, ",")
-	selector, err := config.ParseSelector(scope)
-	if err != nil {
-		return nil, mistake(err.Error() + ".")
-	}
-	clusters, err := r.visible(ctx)
+	clusters, err := r.pick(ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	clusters = slices.DeleteFunc(clusters, func(c store.Cluster) bool { return !selector.Matches(c.Name, c.Labels) })
-	if len(clusters) == 0 && scope != "" {
-		return nil, mistake(fmt.Sprintf("No cluster here matches %q. %s status lists them all.", scope, r.config.Slack.Command))
-	}
-	threads, err := store.Read(ctx, r.Store, (*store.Tx).ClusterLinks)
-	if err != nil {
-		return nil, err
-	}
-	return view.Status(view.Fleet{Clusters: clusters, Threads: threads}, scope, r.now), nil
+	fleet := view.Fleet{Clusters: clusters}
+	err = r.Store.View(ctx, func(tx *store.Tx) (err error) {
+		if fleet.Threads, err = tx.ClusterLinks(); err != nil {
+			return err
+		}
+		fleet.Incidents, err = tx.PressingIncidents("")
+		return err
+	})
+	return view.Status(fleet, strings.Join(args, " "), r.now), err
 }
 
 // readCluster takes the stored diagnosis unless it is given a fresh one.
@@ -54,7 +46,7 @@ func readCluster(tx *store.Tx, name string, fresh *triage.Diagnosis) (known view
 			return known, err
 		}
 	}
-	if known.Incidents, err = tx.OpenIncidents(name); err != nil {
+	if known.Incidents, err = tx.PressingIncidents(name); err != nil {
 		return known, err
 	}
 	var threads []string

@@ -10,6 +10,7 @@ import (
 
 const (
 	day        = 24 * time.Hour
+	year       = 365 * day
 	dateLayout = "2006-1-2"
 )
 
@@ -20,6 +21,8 @@ var (
 		"h": time.Hour, "hr": time.Hour, "hrs": time.Hour, "hour": time.Hour, "hours": time.Hour,
 		"d": day, "day": day, "days": day,
 		"w": 7 * day, "week": 7 * day, "weeks": 7 * day,
+		"mo": 30 * day, "month": 30 * day, "months": 30 * day,
+		"y": year, "yr": year, "year": year, "years": year,
 	}
 )
 
@@ -51,6 +54,9 @@ func parseSince(words []string, now time.Time) (time.Time, error) {
 	}
 	text := strings.TrimPrefix(strings.ToLower(strings.Join(words, " ")), "since ")
 	if date, err := time.ParseInLocation(dateLayout, text, now.Location()); err == nil {
+		if date.After(now) {
+			return time.Time{}, mistake(fmt.Sprintf("%q is in the future. Give the day on which the period starts, or a length such as 7d.", text))
+		}
 		return date, nil
 	}
 	const longerThanAnyHistory = 20 * 365 * 24

@@ -24,6 +24,9 @@ func readPeriod(tx *store.Tx, mark store.DigestMark, now time.Time, covers func(
 	if p.Fleet.Threads, err = tx.ClusterLinks(); err != nil {
 		return p, err
 	}
+	if p.Fleet.Incidents, err = tx.PressingIncidents(""); err != nil {
+		return p, err
+	}
 	if p.Pauses, err = tx.PlannedPauses("", now); err != nil {
 		return p, err
 	}

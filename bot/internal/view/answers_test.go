@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -52,4 +53,42 @@ func TestReportKeepsClusterTextOutOfItsMarkup(t *testing.T) {
 	if file.Name != "report-..-prod-20260612-1200.md" {
 		t.Errorf("the file is named %q", file.Name)
 	}
+}
+
+func TestStatusSaysWhoHasEachClusterAndAgreesWithItsThread(t *testing.T) {
+	open := func(cluster string, age time.Duration) store.Incident {
+		return store.Incident{Cluster: cluster, FirstSeen: ago(age), Cause: store.Cause{Severity: triage.Blocker}}
+	}
+	taken, acked, snoozed, woken := open("a", 4*time.Hour), open("b", 3*time.Hour), open("c", 2*time.Hour), open("d", time.Hour)
+	taken.TakenBy, taken.AckedBy, acked.AckedBy = "U1", "U9", "U2"
+	snoozed.SnoozedBy, snoozed.SnoozedUntil, woken.SnoozedBy, woken.SnoozedUntil = "U3", now.Add(time.Hour), "U4", ago(time.Minute)
+	fleet := Fleet{Incidents: []store.Incident{taken, acked, snoozed, woken, open("c", time.Minute)}}
+	for _, cluster := range []string{"d", "c", "b", "a"} {
+		fleet.Clusters = append(fleet.Clusters, store.Cluster{Name: cluster, Verdict: triage.Stuck, Since: ago(time.Minute), PolledAt: now})
+	}
+	shows(t, Status(fleet, "", now).text(), "a for 4h", "taken by @U1", "b for 3h", "acknowledged by @U2",
+		"c for 2h", "snoozed until", "by @U3 · nobody has 1 other blocker", "d for 1h", "!U4", "!U9")
+	shows(t, Digest(Period{Fleet: fleet}, now).text(), "a for 4h", "!@U")
+}
+
+func TestStatusDoesNotCallAHarmfulUpdateStuck(t *testing.T) {
+	fleet := Fleet{Clusters: []store.Cluster{{Name: "a", Verdict: triage.Stuck, Moving: true, Since: now, PolledAt: now}}}
+	shows(t, Status(fleet, "", now).text(), "1 updating and breaking workloads", "- a", "!stuck", "!Stuck")
+}
+
+func TestWhyOpensOnItsFirstFindingAlone(t *testing.T) {
+	inc := pausedMaster()
+	d := &triage.Diagnosis{
+		Cluster: "c", Verdict: triage.Stuck, Progress: triage.Progress{OperatorsTotal: 3}, Upgrade: &triage.Upgrade{To: "4.17.1"},
+		Findings:   []triage.Finding{*inc.Finding, {Key: "other", Severity: triage.Warning, Summary: "Another fault."}},
+		BlindSpots: []triage.BlindSpot{{What: "budgets", Why: "forbidden"}},
+	}
+	d.Findings[0].Severity = triage.Blocker
+	pages := Why(Cluster{Diagnosis: d, Incidents: []store.Incident{inc}, Fixes: map[string][]chat.Block{}}, true, now).Pages(chat.InMessage)
+	if len(pages) != 3 {
+		t.Fatalf("got %d pages, want the cause, the rest and the evidence", len(pages))
+	}
+	shows(t, pages[0].String(), "Cause: ", "[Acknowledge]", "[Take it]", "Next: 1 more finding, what could not be read, the evidence", "!Another fault", "!operators: ")
+	shows(t, pages[1].String(), "Another fault.", "operators: 0 of 3", "budgets: forbidden")
+	shows(t, pages[2].String(), "spec.paused")
 }

@@ -1,7 +1,9 @@
 package view
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
@@ -61,22 +63,43 @@ func ClusterStatus(c Cluster, now time.Time) *Document {
 }
 
 // Why is ClusterStatus followed by the evidence and next steps of all that needs a person.
-// Those start new pages: Slack shows the end of a message, and the cause must be in sight.
+// Slack shows the end of a message, so the first finding and its buttons have a page to themselves.
 func Why(c Cluster, showLogs bool, now time.Time) *Document {
 	d := ClusterStatus(c, now)
 	if step := standing.NextStep(c.Diagnosis); step.Text != "" {
 		d.add(chat.Para(chat.Text(triage.Clip(step.Text, maxQuote))), commandBlock(oc.Context(c.Diagnosis.Cluster).AddTo(step.Command)))
 	}
-	faults := slices.DeleteFunc(describe.Findings(c.Diagnosis), func(f triage.Finding) bool { return f.Severity == triage.Note })
-	if len(faults) > 0 {
-		d.add(chat.Context(chat.Text("The evidence and next steps are on the next page.")))
-	}
+	findings := describe.Findings(c.Diagnosis)
+	faults := slices.DeleteFunc(slices.Clone(findings), func(f triage.Finding) bool { return f.Severity == triage.Note })
+	// Of a cluster that cannot be read, the first thing said is why.
+	leads := c.Diagnosis.Verdict != triage.Unknown && (len(faults) > 0 || len(findings) > 0 && len(c.Fixes[findings[0].Key]) > 0)
 	for i, f := range faults {
-		d.rows = append(d.rows, row{blocks: []chat.Block{chat.Divider(), chat.Para(chat.Text(sentence(f.Summary)))}, startsPage: i == 0})
+		d.rows = append(d.rows, row{
+			blocks:     []chat.Block{chat.Divider(), chat.Para(chat.Text(sentence(f.Summary)))},
+			startsPage: i == 0 && (len(faults) > 1 || !leads),
+		})
 		d.addEvidence([]triage.Finding{f}, showLogs)
 		d.addNextSteps(c.Diagnosis.Cluster, []triage.Finding{f})
 	}
+	if leads && len(d.rows) > 1 {
+		d.rows[0].blocks = append(d.rows[0].blocks, chat.Context(chat.Text(onLaterPages(len(findings)-1, len(faults) > 0, len(c.Diagnosis.BlindSpots) > 0))))
+		d.rows[1].startsPage = true
+	}
 	return d
+}
+
+func onLaterPages(findings int, evidence, unread bool) string {
+	var parts []string
+	if findings > 0 {
+		parts = append(parts, triage.Count(findings, "more finding"))
+	}
+	if unread {
+		parts = append(parts, "what could not be read")
+	}
+	if evidence {
+		parts = append(parts, "the evidence and what to do")
+	}
+	return "Next: " + cmp.Or(strings.Join(parts, ", "), "the cluster's progress") + "."
 }
 
 var tagIcons = map[string]string{describe.Warning: "🟡 ", describe.Unexplained: "❓ "}
@@ -89,7 +112,7 @@ func (d *Document) addFinding(c Cluster, f *triage.Finding, now time.Time) {
 		if inc.Kind == store.IncidentSummary {
 			state[0] = chat.Text("In the summary, which is open since ")
 		} else if c.Fixes != nil && inc.Group == "" {
-			blocks = append(blocks, incidentButtons(inc, now))
+			blocks = append(blocks, incidentButtons(inc, now), secondButtons(inc))
 		}
 		blocks = append(blocks, chat.Context(append(state, threadLink(c.Links[inc.Thread])...)...))
 	}
