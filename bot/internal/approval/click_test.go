@@ -25,10 +25,12 @@ func TestAClickResumesThePoolAndTheThreadFollowsIt(t *testing.T) {
 	}
 	s.click(labslack.Approver, parent, "Preview")
 	s.Slack.WaitReply(t, parent, "Preview", "spec.paused: true → false", "oc patch machineconfigpool/master")
+	s.Slack.WaitModal(t, labslack.Approver, "Preview: "+resume, "spec.paused: true → false")
 	s.wantWrites()
 
 	s.click(labslack.Approver, parent, resume)
 	s.Slack.WaitReply(t, parent, "Applied.", "1 of 3 nodes updated", "spec.paused: true → false", "[Undo]")
+	s.Slack.WaitModal(t, labslack.Approver, "Approved: "+resume+" on prod-east")
 	s.wantRecords(records{store.AuditWritten: 1, store.AuditWorked: 0})
 	s.finishRollout()
 	s.Slack.WaitReply(t, parent, "It worked: "+resume, "@"+labslack.Approver)

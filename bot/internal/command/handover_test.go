@@ -34,16 +34,15 @@ func TestANoteIsKeptAsTypedAndPingsNobody(t *testing.T) {
 			return errors.Join(postThread(tx, "older", labslack.Channel), tx.SaveIncident(openIncident("older", "prod-east", triage.Warning, 9*time.Hour)))
 		})
 		text := `Don't "Resume", <!channel> @here: a = b. ` + strings.Repeat("Zoë knows why. ", 30) + "The End."
-		shows(t, d.ask(labslack.SecondChannel, "note Prod-East "+text), "Noted", "the thread", "!credential", "![Share]")
+		shows(t, d.ask(labslack.SecondChannel, "note Prod-East "+strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(text)), "Noted", "the thread", "!credential", "![Share]")
 
 		waiting := d.waiting()
 		if len(waiting) != 1 || waiting[0].Parent != "prod-east" {
 			t.Fatalf("the outbox holds %v, want one reply in the blocker's thread", waiting)
 		}
 		reply := storetest.Get(t, s, func(tx *store.Tx) (store.Queued, error) { return tx.Message(waiting[0].Key) })
-		ref, err := d.handler.Slack.(chat.Poster).Post(t.Context(), chat.Post{Channel: labslack.Channel, Message: reply.Message})
-		if err != nil {
-			t.Fatal(ref, err)
+		if _, err := d.handler.Slack.(chat.Poster).Post(t.Context(), chat.Post{Channel: labslack.Channel, Message: reply.Message}); err != nil {
+			t.Fatal(err)
 		}
 		for _, m := range []labslack.Message{d.Messages(labslack.Channel)[0], d.ask(labslack.Channel, "history prod-east"), d.ask(labslack.Channel, "handover")} {
 			if shows(t, m, "Note by member: "+text); len(m.Mentions) > 0 {

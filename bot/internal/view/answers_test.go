@@ -1,6 +1,7 @@
 package view
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -91,4 +92,18 @@ func TestWhyOpensOnItsFirstFindingAlone(t *testing.T) {
 	shows(t, pages[0].String(), "Cause: ", "[Acknowledge]", "[Take it]", "Next: 1 more finding, what could not be read, the evidence", "!Another fault", "!operators: ")
 	shows(t, pages[1].String(), "Another fault.", "operators: 0 of 3", "budgets: forbidden")
 	shows(t, pages[2].String(), "spec.paused")
+}
+
+func TestWhatALongCausePushesOffWhysFirstPageIsOnTheSecond(t *testing.T) {
+	inc := pausedMaster()
+	inc.Finding.Severity, inc.Finding.Summary = triage.Blocker, strings.Repeat("A long account. ", 20)
+	inc.Finding.Details, inc.Finding.Explains = []string{inc.Finding.Summary}, []triage.Ref{{Kind: "Node", Name: "n"}}
+	fixes := []chat.Block{chat.Buttons(chat.Button{Label: "One"}), chat.Say("The other's effect.").Blocks[0], chat.Buttons(chat.Button{Label: "Two"})}
+	c := Cluster{
+		Diagnosis: &triage.Diagnosis{Verdict: triage.Stuck, Findings: []triage.Finding{*inc.Finding}},
+		Incidents: []store.Incident{inc}, Fixes: map[string][]chat.Block{inc.Finding.Key: fixes},
+	}
+	pages := Why(c, true, now).Pages(chat.InMessage)
+	shows(t, pages[0].String(), "Cause: ", "[One]", "![Two]", "![Take it]")
+	shows(t, pages[1].String(), "A long account.", "This explains", "The other's effect.", "[Two]", "[Take it]", "spec.paused")
 }

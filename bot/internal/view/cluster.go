@@ -43,7 +43,7 @@ func ClusterStatus(c Cluster, now time.Time) *Document {
 		d.addBlindSpots(diagnosis.BlindSpots)
 	}
 	for _, f := range describe.Findings(diagnosis) {
-		d.addFinding(c, &f, now)
+		d.add(c.partsOf(&f, now).blocks()...)
 	}
 	if up := diagnosis.Upgrade; up != nil {
 		d.say(move(up.From, up.To) + ": " + describe.Phases[up.Phase])
@@ -71,8 +71,12 @@ func Why(c Cluster, showLogs bool, now time.Time) *Document {
 	}
 	findings := describe.Findings(c.Diagnosis)
 	faults := slices.DeleteFunc(slices.Clone(findings), func(f triage.Finding) bool { return f.Severity == triage.Note })
-	// Of a cluster that cannot be read, the first thing said is why.
-	leads := c.Diagnosis.Verdict != triage.Unknown && (len(faults) > 0 || len(findings) > 0 && len(c.Fixes[findings[0].Key]) > 0)
+	// A shared copy has no buttons to turn its pages, and a cluster that cannot be read leads with why.
+	leads := c.Fixes != nil && c.Diagnosis.Verdict != triage.Unknown &&
+		(len(faults) > 0 || len(findings) > 0 && len(c.Fixes[findings[0].Key]) > 0)
+	if !leads && len(faults) > 0 {
+		d.add(chat.Context(chat.Text("The evidence and next steps are on the next page.")))
+	}
 	for i, f := range faults {
 		d.rows = append(d.rows, row{
 			blocks:     []chat.Block{chat.Divider(), chat.Para(chat.Text(sentence(f.Summary)))},
@@ -81,9 +85,15 @@ func Why(c Cluster, showLogs bool, now time.Time) *Document {
 		d.addEvidence([]triage.Finding{f}, showLogs)
 		d.addNextSteps(c.Diagnosis.Cluster, []triage.Finding{f})
 	}
-	if leads && len(d.rows) > 1 {
-		d.rows[0].blocks = append(d.rows[0].blocks, chat.Context(chat.Text(onLaterPages(len(findings)-1, len(faults) > 0, len(c.Diagnosis.BlindSpots) > 0))))
-		d.rows[1].startsPage = true
+	if leads {
+		first, rest := c.partsOf(&findings[0], now).splitForPhone()
+		if len(rest) > 0 {
+			d.rows = slices.Insert(d.rows, 1, row{blocks: slices.Insert(rest, 0, chat.Para(chat.Text(recap(findings[0].Summary))))})
+		}
+		if len(d.rows) > 1 {
+			d.rows[0].blocks = append(first, chat.Context(chat.Text(onLaterPages(len(findings)-1, len(faults) > 0, len(c.Diagnosis.BlindSpots) > 0))))
+			d.rows[1].startsPage = true
+		}
 	}
 	return d
 }
@@ -104,19 +114,28 @@ func onLaterPages(findings int, evidence, unread bool) string {
 
 var tagIcons = map[string]string{describe.Warning: "🟡 ", describe.Unexplained: "❓ "}
 
-func (d *Document) addFinding(c Cluster, f *triage.Finding, now time.Time) {
+// findingParts are the blocks of one finding, in the order in which they show.
+type findingParts struct{ cause, asides, firstFix, otherFixes, incident []chat.Block }
+
+func (p findingParts) blocks() []chat.Block {
+	return chat.New("", slices.Concat(p.cause, p.asides, p.firstFix, p.otherFixes, p.incident)...).Blocks
+}
+
+func (c Cluster) partsOf(f *triage.Finding, now time.Time) findingParts {
 	tag := describe.Tag(c.Diagnosis, *f)
-	blocks := slices.Concat(findingBlocks(chat.Bold(tagIcons[tag]+tag+": "), f, c.Diagnosis.Upgrade != nil), c.Fixes[f.Key])
+	brief, fixes := findingBlocks(chat.Bold(tagIcons[tag]+tag+": "), f, c.Diagnosis.Upgrade != nil), c.Fixes[f.Key]
+	first := slices.IndexFunc(fixes, func(b chat.Block) bool { return b.Kind == chat.ButtonsBlock }) + 1
+	parts := findingParts{cause: brief[:1], asides: brief[1:], firstFix: fixes[:first], otherFixes: fixes[first:]}
 	if inc, open := c.IncidentOf(f); open {
 		state := incidentState(inc, now)
 		if inc.Kind == store.IncidentSummary {
 			state[0] = chat.Text("In the summary, which is open since ")
 		} else if c.Fixes != nil && inc.Group == "" {
-			blocks = append(blocks, incidentButtons(inc, now), secondButtons(inc))
+			parts.incident = []chat.Block{incidentButtons(inc, now), secondButtons(inc)}
 		}
-		blocks = append(blocks, chat.Context(append(state, threadLink(c.Links[inc.Thread])...)...))
+		parts.incident = append(parts.incident, chat.Context(append(state, threadLink(c.Links[inc.Thread])...)...))
 	}
-	d.add(blocks...)
+	return parts
 }
 
 func verdictTitle(d *triage.Diagnosis) string {
