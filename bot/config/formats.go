@@ -34,7 +34,7 @@ var patterns = map[string]struct {
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	receiverName = regexp.MustCompile(`^[\w.-]{1,63}$`)
+	receiverName = regexp.MustCompile(`^[^/\p{Cc}]{1,63}$`)
 )
 
 // enumOf lists the values of a format that has only a few.
@@ -74,7 +74,7 @@ func checkFormat(kind, text string) error {
 		}
 	case "receiver":
 		if !receiverName.MatchString(text) {
-			return errors.New("a receiver's name has up to 63 letters, digits, dots, dashes and underscores")
+			return errors.New("a receiver's name has up to 63 characters, and no slash; it is shown in the log, so it must not be the URL")
 		}
 	case "address":
 		_, port, splitErr := net.SplitHostPort(text)

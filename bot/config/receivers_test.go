@@ -29,11 +29,11 @@ func TestAReceiversSecretsComeFromFiles(t *testing.T) {
 	save(t, dir, "url", "\ufeffhttp://127.0.0.1/a\r\n")
 	save(t, dir, "secret", "any text\n")
 	save(t, dir, "key", " abc \n\n")
-	c, err := Load(save(t, dir, "config.yaml", smallest+"webhooks: {urlFile: url, secretFile: secret}\npagerDuty: {routingKeyFile: key}"))
+	c, err := Load(save(t, dir, "config.yaml", smallest+"webhooks: {urlFile: url, secretFile: secret, name: Équipe 運用}\npagerDuty: {routingKeyFile: key}"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if hook := c.Webhooks[0]; hook.URL != "http://127.0.0.1/a" || hook.Secret != "any text" || c.PagerDuty[0].RoutingKey != "abc" {
+	if hook := c.Webhooks[0]; hook.URL != "http://127.0.0.1/a" || hook.Secret != "any text" || hook.Name != "Équipe 運用" || c.PagerDuty[0].RoutingKey != "abc" {
 		t.Errorf("got %+v and %+v", hook, c.PagerDuty)
 	}
 }
