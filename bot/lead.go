@@ -86,7 +86,7 @@ func (b *bot) prune(ctx context.Context) error {
 				return err
 			}
 		}
-		for _, prune := range []func(before time.Time) error{tx.PruneNotices, tx.PruneNotes, tx.PruneDeliveries, tx.Prune} {
+		for _, prune := range []func(before time.Time) error{tx.PruneNotices, tx.PruneNotes, tx.PruneCaptures, tx.PruneDeliveries, tx.Prune} {
 			if err := prune(now.Add(-cfg.Retention)); err != nil {
 				return err
 			}
