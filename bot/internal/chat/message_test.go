@@ -17,7 +17,7 @@ func sample() Message {
 }
 
 func TestPlainTextLeavesOutEmptyBlocks(t *testing.T) {
-	want := "prod-east is stuck since 12 Jun 09:14 UTC\n• @U1\n• @S1 thread\n[Resume]"
+	want := "prod-east is stuck since 12 Jun 2022 09:14 UTC\n• @U1\n• @S1 thread\n[Resume]"
 	if got := sample().String(); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -51,7 +51,7 @@ func (b Block) String() string {
 func (s Span) String() string {
 	switch s.Kind {
 	case TimeSpan, AgoSpan:
-		return time.Unix(s.Unix, 0).UTC().Format("2 Jan 15:04 UTC")
+		return time.Unix(s.Unix, 0).UTC().Format("2 Jan 2006 15:04 UTC")
 	case ClockSpan:
 		return time.Unix(s.Unix, 0).UTC().Format("15:04 UTC")
 	case UserSpan, GroupSpan:

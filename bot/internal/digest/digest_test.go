@@ -130,7 +130,7 @@ func TestSentOnceAcrossRestartsReplicasAndClockChanges(t *testing.T) {
 		b.none(nine)
 
 		// Down for three of its turns.
-		mustHold(t, b.one(nine.Add(3*day+time.Hour)), "Sent late: it was due 13 Jun 07:00 UTC")
+		mustHold(t, b.one(nine.Add(3*day+time.Hour)), "Sent late: it was due 13 Jun 2026 07:00 UTC")
 		b.none(nine.Add(3*day + 2*time.Hour))
 
 		// A clock that is a year fast, and is then put right, does not silence it for a year.

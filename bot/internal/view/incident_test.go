@@ -66,7 +66,7 @@ func TestIncident(t *testing.T) {
 		"acknowledged": {func(i *store.Incident) { i.AckedBy = "U1" }, []string{"[Acknowledged] [Snooze 4h] [Check again]", "acknowledged by @U1"}},
 		"snoozed": {
 			func(i *store.Incident) { i.SnoozedBy, i.SnoozedUntil = "U1", now.Add(time.Hour) },
-			[]string{"💤", "[Unsnooze]", "snoozed until 12 Jun 13:00 UTC by @U1"},
+			[]string{"💤", "[Unsnooze]", "snoozed until 12 Jun 2026 13:00 UTC by @U1"},
 		},
 		"a snooze that ran out": {func(i *store.Incident) { i.SnoozedUntil = ago(time.Second) }, []string{"🔴", "[Snooze 4h]", "!snoozed"}},
 		"planned": {
@@ -103,7 +103,7 @@ func TestIncident(t *testing.T) {
 
 func TestATimeInAPlaybooksWordsIsInTheReadersZone(t *testing.T) {
 	inc := pausedMaster()
-	inc.Finding.Details = []string{"Paused at or before 12 Jun 08:00 UTC."}
+	inc.Finding.Details = []string{"Paused at or before 12 Jun 2026 08:00 UTC."}
 	if cause := Incident(inc, nil, now).Blocks[1]; !slices.Contains(cause.Spans, chat.Time(ago(4*time.Hour))) {
 		t.Errorf("the time is fixed text in %#v", cause.Spans)
 	}
@@ -121,7 +121,7 @@ func TestAMinuteAloneChangesNoLiveMessage(t *testing.T) {
 
 func TestEvidence(t *testing.T) {
 	inc := pausedMaster()
-	shows(t, fmt.Sprint(Proof(inc, true)), "MachineConfigPool master", "spec.paused = true, owned by Mozilla, set at or before 12 Jun 08:00 UTC",
+	shows(t, fmt.Sprint(Proof(inc, true)), "MachineConfigPool master", "spec.paused = true, owned by Mozilla, set at or before 12 Jun 2026 08:00 UTC",
 		"oc get mcp/master", "panic: secret words", "What to do", "1. Ask why", "2. Resume master pool, by hand.", "oc patch mcp/master")
 	shows(t, fmt.Sprint(Proof(inc, false)), "kept out of Slack", "oc logs p", "!secret words")
 
