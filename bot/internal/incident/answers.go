@@ -4,18 +4,34 @@ import (
 	"slices"
 	"time"
 
+	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// Acknowledge stops an incident's reminders. The first person to do so is the one who has it.
+// Acknowledge stops an incident's reminders. Only the first person to do so is recorded.
 func (t Tracker) Acknowledge(inc store.Incident, user string) error {
 	if inc.AckedBy != "" {
 		return nil
 	}
 	inc.AckedBy, inc.AckedAt = user, t.Now
 	return t.answered(inc, store.EventAcknowledged, user, time.Time{})
+}
+
+// Take makes an incident a person's own, whoever had it before, and acknowledges it.
+func (t Tracker) Take(inc store.Incident, person chat.Person) error {
+	if inc.TakenBy == person.ID && inc.AckedBy != "" {
+		return nil
+	}
+	event := t.event(inc, store.EventTaken)
+	inc.TakenBy, event.User, event.UserName = person.ID, person.ID, person.Name
+	if inc.AckedBy == "" {
+		inc.AckedBy, inc.AckedAt = person.ID, t.Now
+		event.SilencesBlocker = inc.Severity == triage.Blocker && !hasOwnPause(inc.Cause)
+	}
+	_, err := t.publish(inc, []store.Event{event})
+	return err
 }
 
 // Snooze silences an incident until a time. The zero time ends a snooze.
@@ -79,7 +95,7 @@ func sameRequest(a, b time.Time) bool { return a.Sub(b).Abs() < time.Minute }
 func (t Tracker) answered(inc store.Incident, kind store.EventKind, user string, until time.Time) error {
 	event := t.event(inc, kind)
 	event.User, event.Until = user, until
-	event.SilencesBlocker = inc.Severity == triage.Blocker && (kind == store.EventAcknowledged || !until.IsZero())
+	event.SilencesBlocker = inc.Severity == triage.Blocker && (kind == store.EventAcknowledged && !hasOwnPause(inc.Cause) || !until.IsZero())
 	_, err := t.publish(inc, []store.Event{event})
 	return err
 }

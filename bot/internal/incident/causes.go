@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -13,14 +14,14 @@ const (
 	shutOut     = "blind/shut-out"
 )
 
-// causesOf lists what a diagnosis gives a thread for. Notes never do.
+// causesOf lists what a diagnosis gives a thread for. Notes never do, and a pause of the bot's own always does.
 func causesOf(d *triage.Diagnosis, cluster store.Cluster, least triage.Severity) []store.Cause {
 	if d.Verdict == triage.Unknown {
 		return []store.Cause{blindCause(d, cluster)}
 	}
 	var causes []store.Cause
 	for i, f := range d.Findings {
-		if f.Severity != triage.Note && !least.Outranks(f.Severity) {
+		if f.Severity != triage.Note && (!least.Outranks(f.Severity) || len(describe.OwnPauses(&f)) > 0) {
 			causes = append(causes, store.Cause{
 				Kind: store.IncidentFinding, Key: f.Key, Severity: f.Severity, Summary: f.Summary,
 				Finding: &d.Findings[i], Edition: edition, BlindSpots: d.BlindSpots,
@@ -68,7 +69,10 @@ const mostSummary = 200
 
 // entryOf puts a cause in brief.
 func entryOf(c store.Cause) store.Listed {
-	entry := store.Listed{Key: c.Key, Severity: c.Severity, Summary: triage.Clip(c.Summary, mostSummary), Deep: c.Finding != nil && c.Finding.Deep}
+	entry := store.Listed{Key: c.Key, Severity: c.Severity, Summary: triage.Clip(c.Summary, mostSummary)}
+	if c.Finding != nil {
+		entry.Deep, entry.Harm = c.Finding.Deep, c.Finding.Harm
+	}
 	for _, f := range slices.Backward(c.Findings()) {
 		entry.Subject, entry.Kinds = f.Subject, append(entry.Kinds, kindsOf(f)...)
 	}

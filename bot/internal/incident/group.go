@@ -52,14 +52,14 @@ func (t Tracker) openGroup(first store.Incident, others []store.Incident) (store
 		FirstSeen: first.FirstSeen, OpenedAt: t.Now, NotifiedAt: t.Now,
 	}
 	for _, inc := range others {
-		if inc.Opened() || inc.Snoozed(t.Now) || inc.Planned(t.Now) {
+		if inc.Opened() || inc.Snoozed(t.Now) || inc.Planned(t.Now) || hasOwnPause(inc.Cause) {
 			continue
 		}
-		inc.Group, inc.Thread, inc.OpenedAt, inc.NotifiedAt = group.ID, group.Thread, t.Now, t.Now
+		inc.Group, inc.Thread, inc.BeganAt, inc.OpenedAt, inc.NotifiedAt = group.ID, group.Thread, inc.Began(), t.Now, t.Now
 		group.Members = append(group.Members, store.Member{Cluster: inc.Cluster})
 		opened := t.event(inc, store.EventOpened)
 		opened.Thread = group.Thread
-		if err := errors.Join(t.Tx.SaveIncident(inc), t.Tx.AddEvent(opened)); err != nil {
+		if err := t.saveMember(inc, opened); err != nil {
 			return store.Incident{}, err
 		}
 	}
@@ -69,9 +69,19 @@ func (t Tracker) openGroup(first store.Incident, others []store.Incident) (store
 	return group, t.open(group)
 }
 
+// saveMember stores what has happened to a member of a group, and leaves the thread to the caller.
+func (t Tracker) saveMember(inc store.Incident, event store.Event) error {
+	inc, err := t.page(inc, []store.Event{event})
+	if err != nil {
+		return err
+	}
+	return errors.Join(t.Tx.SaveIncident(inc), t.Tx.AddEvent(event))
+}
+
 // syncGroup records how one member stands. A group lasts while any member does.
 func (t Tracker) syncGroup(inc store.Incident) error {
 	member := store.Member{Cluster: inc.Cluster, Resolved: inc.Resolved()}
+	member.Unwell = inc.ReadAgain() && (inc.Verdict == triage.Stuck || inc.Verdict == triage.Degraded)
 	return t.changeGroup(inc.Group, inc.Severity, func(members []store.Member) []store.Member {
 		if i := slices.IndexFunc(members, func(m store.Member) bool { return m.Cluster == member.Cluster }); i >= 0 {
 			members[i] = member

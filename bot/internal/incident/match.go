@@ -115,12 +115,13 @@ func absorbed(d *triage.Diagnosis, inc store.Incident) bool {
 	})
 }
 
-// inherit gives a new incident the acknowledgement and snooze of one that a new edition has split.
+// inherit gives a new incident the taker, acknowledgement and snooze of one that a new edition has split.
 func inherit(fresh store.Incident, incidents []store.Incident) store.Incident {
 	for _, inc := range incidents {
 		part := overlap(fresh.Cause, inc.Cause) || inc.Kind == store.IncidentUnexplained && explains(fresh.Cause, inc.Cause)
 		if part && inc.Edition != fresh.Edition && !inc.Resolved() && !fresh.Severity.Outranks(inc.Severity) && len(gained(fresh.Cause, inc, nil)) == 0 {
 			fresh.AckedBy, fresh.AckedAt, fresh.SnoozedBy, fresh.SnoozedUntil = inc.AckedBy, inc.AckedAt, inc.SnoozedBy, inc.SnoozedUntil
+			fresh.TakenBy = inc.TakenBy
 			break
 		}
 	}

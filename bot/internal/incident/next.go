@@ -32,6 +32,8 @@ type sighting struct {
 	renamed bool
 	// gained holds the objects of a blocker that nobody was told of.
 	gained []triage.Ref
+	// paused is true if the cause shows a pause of the bot's own that is not planned.
+	paused bool
 }
 
 // next says what an incident has become, and what its thread has to tell.
@@ -54,12 +56,23 @@ func next(inc store.Incident, seen sighting, r rules, now time.Time) (store.Inci
 		}
 		return inc, nil
 	}
+	if news != "" && becomesBlocker(inc, *seen.cause) {
+		inc.BeganAt = cmp.Or(inc.ChangingSince, now)
+	}
 	inc.ClearSince, inc.ChangingSince = time.Time{}, time.Time{}
 	if news != "" {
 		return changed(inc, seen, news, now)
 	}
+	if hasOwnPause(*seen.cause) && !hasOwnPause(inc.Cause) {
+		inc.NotifiedAt, inc.Reminders = now, 0
+	}
 	inc.Cause = withPast(&inc, seen)
-	return followUp(inc, r, now)
+	return followUp(inc, seen, r, now)
+}
+
+// becomesBlocker reports whether an incident that has only ever been a warning is now worse. Its time as a warning blocked nothing.
+func becomesBlocker(inc store.Incident, cause store.Cause) bool {
+	return inc.Kind != store.IncidentBlind && cause.Severity.Outranks(inc.Severity) && !inc.WasBlocker()
 }
 
 func waiting(inc store.Incident, seen sighting, r rules, now time.Time) (store.Incident, []store.EventKind) {
@@ -73,7 +86,7 @@ func waiting(inc store.Incident, seen sighting, r rules, now time.Time) (store.I
 	if now.Sub(inc.FirstSeen) < r.grace || inc.Snoozed(now) || inc.Planned(now) {
 		return inc, nil
 	}
-	inc.OpenedAt, inc.NotifiedAt = now, now
+	inc.BeganAt, inc.OpenedAt, inc.NotifiedAt = inc.Began(), now, now
 	inc.SnoozedUntil, inc.SnoozedBy, inc.PlannedUntil, inc.PlannedBy = time.Time{}, "", time.Time{}, ""
 	return inc, []store.EventKind{store.EventOpened}
 }
@@ -90,10 +103,11 @@ func cleared(inc store.Incident, r rules, now time.Time) (store.Incident, []stor
 	return inc, []store.EventKind{store.EventResolved}
 }
 
-// reopened drops the acknowledgement, since whoever gave it has been told that it was over.
+// reopened drops the acknowledgement and the taker, since they have been told that it was over.
 func reopened(inc store.Incident, seen sighting, now time.Time) (store.Incident, []store.EventKind) {
 	inc.Cause = withPast(&inc, seen)
 	inc.ResolvedAt, inc.FixedBy, inc.AckedBy, inc.AckedAt, inc.NotifiedAt = time.Time{}, nil, "", time.Time{}, now
+	inc.TakenBy = ""
 	if inc.Flaps++; inc.Flaps <= flapsTold {
 		inc.Reminders = 0
 	}
@@ -118,7 +132,7 @@ func newsOf(inc store.Incident, seen sighting) store.EventKind {
 	return ""
 }
 
-// changed starts the follow-up afresh: whoever acknowledged or snoozed had something else in mind.
+// changed starts the follow-up afresh: whoever acknowledged or snoozed had something else in mind. The taker stays.
 func changed(inc store.Incident, seen sighting, news store.EventKind, now time.Time) (store.Incident, []store.EventKind) {
 	events := []store.EventKind{news}
 	if inc.Snoozed(now) {
@@ -144,19 +158,22 @@ func withPast(inc *store.Incident, seen sighting) store.Cause {
 	return cause
 }
 
-// followUp reminds the channel of a blocker that nobody has taken, and of anything whose snooze or plan has run out.
-func followUp(inc store.Incident, r rules, now time.Time) (store.Incident, []store.EventKind) {
+// followUp reminds the channel of a blocker that nobody has acknowledged, of a pool that the bot paused,
+// and of anything whose snooze or plan has run out.
+func followUp(inc store.Incident, seen sighting, r rules, now time.Time) (store.Incident, []store.EventKind) {
 	if inc.Snoozed(now) || inc.Planned(now) {
 		return inc, nil
 	}
 	ranOut := !inc.SnoozedUntil.IsZero() || !inc.PlannedUntil.IsZero()
 	wait := r.RemindEvery
-	if inc.Reminders == 0 {
+	if inc.Reminders >= r.MaxReminders {
+		wait = max(wait, pauseReminderEvery)
+	} else if inc.Reminders == 0 {
 		wait = r.RemindAfter
 	}
-	ignored := inc.Severity == triage.Blocker && inc.AckedBy == "" && r.RemindAfter > 0 &&
-		inc.Reminders < r.MaxReminders && now.Sub(inc.NotifiedAt) >= wait
-	if !ranOut && !ignored {
+	ignored := inc.Severity == triage.Blocker && inc.AckedBy == "" && inc.Reminders < r.MaxReminders
+	due := (ignored || seen.paused) && r.RemindAfter > 0 && now.Sub(inc.NotifiedAt) >= wait
+	if !ranOut && !due {
 		return inc, nil
 	}
 	inc.SnoozedUntil, inc.SnoozedBy, inc.PlannedUntil, inc.PlannedBy = time.Time{}, "", time.Time{}, ""

@@ -56,7 +56,7 @@ func (p *pass) admit(n newcomer, s *summary) error {
 		if n.earlier != nil {
 			inc = *n.earlier
 		} else if old.Told == triage.Blocker {
-			inc.AckedBy, inc.AckedAt = s.AckedBy, s.AckedAt
+			inc.TakenBy, inc.AckedBy, inc.AckedAt = s.TakenBy, s.AckedBy, s.AckedAt
 		}
 		return p.follow(inc, &n.Cause)
 	case planned:
@@ -82,6 +82,7 @@ func (p *pass) leastPressing() store.Incident {
 		return -slices.Index([]bool{
 			inc.Severity == triage.Blocker,
 			len(inc.PastCauses) > 0 || !inc.ChangingSince.IsZero(), // it was a blocker, or is becoming one
+			hasOwnPause(inc.Cause),
 			inc.AckedBy != "",
 			inc.Opened(),
 			true,
@@ -117,5 +118,5 @@ func (p *pass) moveToSummary(inc store.Incident, s *summary) error {
 		return err
 	}
 	group.InSummary = !slices.ContainsFunc(group.Members, func(m store.Member) bool { return !m.Resolved && m.Cluster != inc.Cluster })
-	return errors.Join(p.Tx.SaveIncident(group), p.leaveGroup(inc), p.Tx.SaveIncident(inc), p.Tx.AddEvent(event))
+	return errors.Join(p.Tx.SaveIncident(group), p.leaveGroup(inc), p.saveMember(inc, event))
 }

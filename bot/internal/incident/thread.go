@@ -1,12 +1,14 @@
 package incident
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/view"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -16,6 +18,11 @@ func (t Tracker) publish(inc store.Incident, events []store.Event) (store.Incide
 	if err != nil {
 		return inc, err
 	}
+	if inc, err = t.page(inc, events); err != nil {
+		return inc, err
+	}
+	shown := inc.ShownAge
+	inc.ShownAge = view.ShownAge(inc.Began(), t.Now)
 	if err := t.Tx.SaveIncident(inc); err != nil || !inc.Opened() {
 		return inc, err
 	}
@@ -32,6 +39,9 @@ func (t Tracker) publish(inc store.Incident, events []store.Event) (store.Incide
 	if inc.Group != "" {
 		return inc, t.syncGroup(inc)
 	}
+	if len(events) == 0 && inc.ShownAge == shown {
+		return inc, t.refreshParent(inc)
+	}
 	return inc, t.speak(inc, events)
 }
 
@@ -45,11 +55,20 @@ func (t Tracker) place(inc store.Incident, events []store.Event) (store.Incident
 		return inc, nil
 	}
 	channel := t.channelFor(inc.Severity)
-	outgrown := inc.Group != "" && slices.ContainsFunc(events, func(e store.Event) bool { return bringsEvidence(e.Kind) })
+	// A pause has reminders of its own, which a group would swallow.
+	paused := hasOwnPause(inc.Cause)
+	outgrown := inc.Group != "" && (paused || slices.ContainsFunc(events, func(e store.Event) bool { return bringsEvidence(e.Kind) }))
 	// A blocker that has eased stays where people were told of it.
 	eased := inc.Severity != triage.Blocker && len(inc.PastCauses) > 0
 	if inc.Thread != "" && !outgrown && (channel == inc.Channel || eased) {
 		return inc, nil
+	}
+	if inc.Group != "" {
+		group, err := t.Tx.Incident(inc.Group)
+		if err != nil {
+			return inc, err
+		}
+		inc.TakenBy = group.TakenBy
 	}
 	if err := t.vacate(inc, channel); err != nil {
 		return inc, err
@@ -59,7 +78,7 @@ func (t Tracker) place(inc store.Incident, events []store.Event) (store.Incident
 		return inc, nil
 	}
 	// A blocker that has spread would be silent in a group again, and no two summaries are alike.
-	if inc.Kind != store.IncidentSummary && !slices.ContainsFunc(events, func(e store.Event) bool { return e.Kind == store.EventSpread }) {
+	if inc.Kind != store.IncidentSummary && !paused && !slices.ContainsFunc(events, func(e store.Event) bool { return e.Kind == store.EventSpread }) {
 		if group, err := t.groupFor(inc); err != nil || group.ID != "" {
 			inc.Group, inc.Thread = group.ID, group.Thread
 			return inc, err
@@ -115,20 +134,13 @@ func (t Tracker) reply(inc store.Incident, event store.Event, priority store.Pri
 	if !worthAReply(inc, event.Kind) {
 		return nil
 	}
-	blocks := inc.Severity == triage.Blocker
-	var key string
 	if event.Kind == store.EventReminder {
-		key = reminderPrefix(inc) + store.NewID()
-	}
-	var mentions []string
-	if event.Kind == store.EventReminder && blocks {
-		mentions = t.Config.Route(t.Cluster.Name, t.Cluster.Labels, inc.Severity).OnCall
+		return t.remind(inc, event, priority)
 	}
 	// A reply in an old thread is seen by nobody, so what needs a person shows in the channel too.
-	loud := []store.EventKind{store.EventReminder, store.EventEscalated, store.EventSnoozeBroken}
+	loud := event.Kind == store.EventEscalated || event.Kind == store.EventSnoozeBroken
 	err := t.Tx.Enqueue(store.Outgoing{
-		Key: key, Parent: inc.Thread, Message: view.IncidentReply(inc, event, mentions), Priority: priority,
-		Broadcast: slices.Contains(loud, event.Kind) && blocks && (event.Kind != store.EventReminder || len(mentions) == 0),
+		Parent: inc.Thread, Message: view.IncidentReply(inc, event), Priority: priority, Broadcast: loud && inc.Severity == triage.Blocker,
 	})
 	if err != nil || !bringsEvidence(event.Kind) {
 		return err
@@ -136,18 +148,55 @@ func (t Tracker) reply(inc store.Incident, event store.Event, priority store.Pri
 	return t.showEvidence(inc)
 }
 
-func reminderPrefix(inc store.Incident) string { return inc.Thread + "/reminder/" }
-
-func (t Tracker) showParent(inc store.Incident, priority store.Priority) error {
-	var fixes []chat.Block
-	latest := inc
-	if latest.Finding = t.latestFinding(inc); latest.Finding != nil {
-		var err error
-		if fixes, err = t.Offers(t.Tx, latest, t.Diagnosis); err != nil {
+// remind shows a blocker or a pause in the channel too, unless there is somebody on call to mention.
+func (t Tracker) remind(inc store.Incident, event store.Event, priority store.Priority) (err error) {
+	blocks, pools := inc.Severity == triage.Blocker, describe.OwnPauses(inc.Finding)
+	var onCall, pausers []string
+	if blocks {
+		onCall = t.Config.Route(t.Cluster.Name, t.Cluster.Labels, inc.Severity).OnCall
+	}
+	if len(pools) > 0 {
+		if pausers, err = t.Tx.Pausers(inc.Cluster, pools); err != nil {
 			return err
 		}
 	}
-	return t.Tx.Enqueue(store.Outgoing{Key: inc.Thread, Channel: inc.Channel, Cluster: inc.Cluster, Message: view.Incident(inc, fixes, t.Now), Priority: priority})
+	return t.Tx.Enqueue(store.Outgoing{
+		Key: reminderPrefix(inc) + store.NewID(), Parent: inc.Thread, Message: view.Reminder(inc, event.At, onCall, pausers),
+		Priority: priority, Broadcast: (blocks || len(pools) > 0) && len(onCall) == 0,
+	})
+}
+
+func reminderPrefix(inc store.Incident) string { return inc.Thread + "/reminder/" }
+
+func (t Tracker) showParent(inc store.Incident, priority store.Priority) error {
+	parent, err := t.parent(inc)
+	if err != nil {
+		return err
+	}
+	parent.Priority = priority
+	return t.Tx.Enqueue(parent)
+}
+
+// refreshParent is showParent between two steps of the incident's age, when an age inside its cause is not worth an edit.
+func (t Tracker) refreshParent(inc store.Incident) error {
+	parent, err := t.parent(inc)
+	if err != nil {
+		return err
+	}
+	shown, err := t.Tx.Message(inc.Thread)
+	if err != nil && !errors.Is(err, store.ErrNotFound) || view.OnlyAged(shown.Message, parent.Message) {
+		return err
+	}
+	return t.Tx.Enqueue(parent)
+}
+
+func (t Tracker) parent(inc store.Incident) (_ store.Outgoing, err error) {
+	var fixes []chat.Block
+	latest := inc
+	if latest.Finding = t.latestFinding(inc); latest.Finding != nil {
+		fixes, err = t.Offers(t.Tx, latest, t.Diagnosis)
+	}
+	return store.Outgoing{Key: inc.Thread, Channel: inc.Channel, Cluster: inc.Cluster, Message: view.Incident(inc, fixes, t.Now)}, err
 }
 
 // latestFinding returns an open incident's finding as the latest diagnosis has it, with all its fixes, or nil.
@@ -162,7 +211,10 @@ func (t Tracker) latestFinding(inc store.Incident) *triage.Finding {
 }
 
 func (t Tracker) showEvidence(inc store.Incident) error {
-	return t.Tx.EnqueueAll(t.evidence(inc))
+	if err := t.Tx.EnqueueAll(t.evidence(inc)); err != nil {
+		return err
+	}
+	return t.showPrecedents(inc)
 }
 
 func (t Tracker) evidence(inc store.Incident) []store.Outgoing {

@@ -8,6 +8,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/view"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -41,7 +42,11 @@ func (t Tracker) advance(inc store.Incident, seen sighting, r rules, plans []sto
 	if cause == nil && (inc.Resolved() || !seen.conclusive) && !mustMove {
 		return inc, nil, nil
 	}
+	if inc.Opened() {
+		inc.BeganAt = inc.Began() // an earlier release did not store it
+	}
 	if cause != nil {
+		seen.paused = hasUnplannedPause(*cause, plans)
 		inc.Verdict, inc.Version, inc.Target, inc.Updating = t.Cluster.Verdict, t.Cluster.Version, t.Cluster.Target, t.Cluster.Updating
 		if upgrade := t.Diagnosis.Upgrade; upgrade != nil {
 			inc.UpgradeStartedAt = upgrade.StartedAt
@@ -51,6 +56,11 @@ func (t Tracker) advance(inc store.Incident, seen sighting, r rules, plans []sto
 	inc, events := next(inc, seen, r, t.Now)
 	if inc.Resolved() && !inc.Opened() {
 		return inc, nil, t.Tx.DeleteIncident(inc.ID)
+	}
+	if inc.ReadAgain() && len(events) > 0 {
+		if inc.Verdict = t.Cluster.Verdict; describe.OnlyHarm(t.Diagnosis) {
+			inc.Verdict = triage.Degraded
+		}
 	}
 	if inc.Resolved() {
 		var err error
@@ -80,11 +90,14 @@ func withPlan(inc store.Incident, cause store.Cause, plans []store.PlannedPause,
 	return inc
 }
 
-// rules lengthens the grace period of a cause that is likely to pass by itself. The cause may be nil.
+// rules lengthens the grace period of a cause that is likely to pass by itself, and shortens that of harm that
+// is spreading, which has waited in the engine. The cause may be nil.
 func (t Tracker) rules(cause *store.Cause, incidents []store.Incident) rules {
 	r := rules{Incidents: t.Config.Incidents, grace: t.Config.Grace}
 	switch patience := t.Patience.OrDefault(); {
 	case cause == nil:
+	case offersPause(*cause):
+		r.grace = min(r.grace, time.Minute)
 	case cause.Key == unreachable && t.Cluster.Moving:
 		r.grace = max(r.grace, patience.APIOutage)
 	case slices.ContainsFunc(incidents, func(earlier store.Incident) bool { return aftermath(*cause, earlier, t.Playbooks) }):
@@ -157,6 +170,9 @@ func (t Tracker) event(inc store.Incident, kind store.EventKind) store.Event {
 	event := store.Event{Cluster: inc.Cluster, At: t.Now, Kind: kind, Summary: inc.Summary}
 	if bringsEvidence(kind) {
 		event.Cause = &inc.Cause
+	}
+	if inc.ReadAgain() {
+		event.Verdict = inc.Verdict
 	}
 	return event
 }

@@ -30,6 +30,10 @@ func (t Tracker) relocate(inc store.Incident) (store.Incident, error) {
 			return inc, err
 		}
 	}
+	// What still waits may name clusters that only the old channel sees.
+	if err := t.Tx.Withdraw(precedentsPrefix(inc)); err != nil {
+		return inc, err
+	}
 	return inc, t.showEvidence(inc)
 }
 
@@ -43,7 +47,7 @@ func (t Tracker) splitOff(inc store.Incident) (store.Incident, error) {
 	if err := errors.Join(t.Tx.SaveIncident(group), t.leaveGroup(inc)); err != nil {
 		return inc, err
 	}
-	inc.Group, inc.Thread = "", "incident/"+store.NewID()
+	inc.Group, inc.Thread, inc.TakenBy = "", "incident/"+store.NewID(), group.TakenBy
 	return inc, t.open(inc)
 }
 

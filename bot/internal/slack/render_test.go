@@ -137,7 +137,7 @@ func TestTimesAreLeftToTheReadersZone(t *testing.T) {
 	at := time.Unix(1655025240, 0)
 	data, err := json.Marshal(render(chat.New("", chat.Para(chat.Time(at)), chat.Context(chat.Text("Checked "), chat.Ago(at))), chat.InMessage))
 	must(t, err)
-	for _, want := range []string{`"type":"date","timestamp":1655025240`, `"type":"context"`, `!date^1655025240^{ago}|12 Jun 09:14 UTC`} {
+	for _, want := range []string{`"type":"date","timestamp":1655025240`, `"type":"context"`, `!date^1655025240^{ago}|12 Jun 2022 09:14 UTC`} {
 		if !strings.Contains(string(data), want) {
 			t.Errorf("no %s in %s", want, data)
 		}

@@ -3,6 +3,8 @@ package store
 import (
 	"slices"
 	"time"
+
+	"github.com/upgradebot/upgradebot/triage"
 )
 
 // EventKind says what happened.
@@ -53,6 +55,10 @@ type Event struct {
 	Thread   string    `json:"thread,omitempty"`
 	// SilencesBlocker marks the acknowledgement, snooze or plan of a blocker.
 	SilencesBlocker bool `json:"silencesBlocker,omitempty"`
+	// Verdict marks the end of a blind incident, and is what the cluster was found to be.
+	Verdict triage.Verdict `json:"verdict,omitempty"`
+	// Harm marks the end of an upgrade that left something broken.
+	Harm bool `json:"harm,omitempty"`
 	// Cause keeps the evidence as it was when an incident opened, changed cause, escalated or spread.
 	Cause *Cause `json:"cause,omitempty"`
 }

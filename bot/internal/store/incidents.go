@@ -2,6 +2,8 @@ package store
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/upgradebot/upgradebot/internal/describe"
@@ -70,6 +72,7 @@ type Incident struct {
 	// Retold counts the replies with new evidence that added nothing to PastCauses.
 	Retold int `json:"retold,omitempty"`
 	// Verdict, Version, Target and Updating are the cluster's, when the cause was last seen.
+	// Once a blind incident is resolved, Verdict is what the cluster was then found to be.
 	Verdict  triage.Verdict `json:"verdict"`
 	Version  string         `json:"version,omitempty"`
 	Target   string         `json:"target,omitempty"`
@@ -116,12 +119,16 @@ type Incident struct {
 	PlannedUntil time.Time `json:"plannedUntil,omitzero"` // the pause is a plan until then
 	NotifiedAt   time.Time `json:"notifiedAt,omitzero"`   // when the channel was last told or reminded
 	Reminders    int       `json:"reminders,omitempty"`
+	// ShownAge is the step of its age at which the parent was last drawn.
+	ShownAge time.Duration `json:"shownAge,omitempty"`
 }
 
 // Member is one cluster of an incident that covers many.
 type Member struct {
 	Cluster  string `json:"cluster"`
 	Resolved bool   `json:"resolved,omitempty"`
+	// Unwell is set if it can be read again, and was found stuck or degraded.
+	Unwell bool `json:"unwell,omitempty"`
 }
 
 // Listed is the little that a summary keeps of a cause.
@@ -130,6 +137,7 @@ type Listed struct {
 	Severity triage.Severity `json:"severity"`
 	Summary  string          `json:"summary"`
 	Subject  triage.Ref      `json:"subject"`
+	Harm     bool            `json:"harm,omitempty"`
 	// Since is when it was first seen with this severity, and Told the severity with which it has outlasted a grace period, if any.
 	Since time.Time       `json:"since"`
 	Told  triage.Severity `json:"told,omitempty"`
@@ -163,6 +171,24 @@ func (i Incident) Opened() bool { return !i.OpenedAt.IsZero() }
 
 // Resolved reports whether the incident is over.
 func (i Incident) Resolved() bool { return !i.ResolvedAt.IsZero() }
+
+// WasBlocker reports whether any of its past causes was a blocker.
+func (i Incident) WasBlocker() bool {
+	return slices.ContainsFunc(i.PastCauses, func(identity string) bool {
+		return strings.HasSuffix(identity, Cause{Severity: triage.Blocker}.Identity())
+	})
+}
+
+// Harm reports whether the incident is about what an update broke, and not about what holds one up.
+func (i Incident) Harm() bool {
+	if i.Kind == IncidentSummary {
+		return len(i.Listed) > 0 && !slices.ContainsFunc(i.Listed, func(l Listed) bool { return l.Told == i.Severity && !l.Harm })
+	}
+	return i.Finding != nil && i.Finding.Harm
+}
+
+// ReadAgain reports whether the incident is a blind one that ended because the cluster answered.
+func (i Incident) ReadAgain() bool { return i.Kind == IncidentBlind && i.Resolved() && !i.Unwatched }
 
 // Snoozed reports whether the incident is to stay quiet.
 func (i Incident) Snoozed(now time.Time) bool { return now.Before(i.SnoozedUntil) }

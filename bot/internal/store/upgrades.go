@@ -43,14 +43,29 @@ type Upgrade struct {
 	PaceFrom time.Time `json:"paceFrom"`
 	PaceDone float64   `json:"paceDone"`
 	Holdups  []Holdup  `json:"holdups,omitempty"`
+
+	// Harm is the cause of an open incident about what it broke, while it runs.
+	Harm string `json:"harm,omitempty"`
+	// Comparison is the last one with the cluster before it, and Mended what it broke that is well again.
+	Comparison *triage.Comparison `json:"comparison,omitempty"`
+	Mended     []triage.Ref       `json:"mended,omitempty"`
 }
 
-// Holdup is something that blocked an upgrade.
+// Broken returns what the upgrade broke, and was not seen to be mended.
+func (u Upgrade) Broken() []triage.Ref {
+	if u.Comparison == nil {
+		return nil
+	}
+	return u.Comparison.Broken
+}
+
+// Holdup is an incident that blocked an upgrade.
 type Holdup struct {
 	Incident string    `json:"incident"`
 	Cause    string    `json:"cause"` // its key
 	Thread   string    `json:"thread"`
 	Summary  string    `json:"summary"`
+	Earlier  string    `json:"earlier,omitempty"` // the summary of the cause before this one
 	From     time.Time `json:"from"`
 	Until    time.Time `json:"until,omitzero"` // zero while it lasts
 	FixedBy  []string  `json:"fixedBy,omitempty"`

@@ -33,7 +33,14 @@ func shares(p triage.Progress) (done, reachable float64) {
 func advance(up store.Upgrade, d *triage.Diagnosis, now time.Time) store.Upgrade {
 	up.Progress, _ = describe.Progress(d)
 	done, reachable := shares(up.Progress)
-	moving := d.Verdict == triage.Progressing
+	verdict := d.Verdict
+	// Harm holds nothing up, though the pause that contains it may.
+	if verdict == triage.Stuck && describe.OnlyHarm(d) {
+		if verdict = triage.Progressing; done >= reachable && reachable < 1 {
+			verdict = triage.Held
+		}
+	}
+	moving := verdict == triage.Progressing
 	switch {
 	case up.SeenAt.IsZero() && moving && d.Upgrade.Phase != triage.PhaseWorkers:
 		up.PaceFrom = up.StartedAt
@@ -50,6 +57,6 @@ func advance(up store.Upgrade, d *triage.Diagnosis, now time.Time) store.Upgrade
 		up.Estimate = time.Time{}
 	}
 	up.From, up.To, up.Phase = d.Upgrade.From, d.Upgrade.To, d.Upgrade.Phase
-	up.Verdict, up.SeenAt, up.Percent = d.Verdict, now, min(int(done*100), 99)
+	up.Verdict, up.SeenAt, up.Percent = verdict, now, min(int(done*100), 99)
 	return up
 }

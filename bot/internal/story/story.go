@@ -31,7 +31,11 @@ type Teller struct {
 // Follow starts, updates or ends the story, to match a diagnosis and the incidents that came of it.
 // It returns the upgrade that is under way, or the zero one.
 func (t Teller) Follow(d *triage.Diagnosis, incidents []store.Incident) (store.Upgrade, error) {
-	recent, err := t.Tx.Upgrades(t.Cluster, triage.Latest(t.Now.Add(-afterword), t.KnownFrom))
+	since := t.Now.Add(-afterword)
+	if d.Comparison != nil && d.Upgrade == nil {
+		since = d.Comparison.Before // an ended upgrade is compared for as long as the engine says
+	}
+	recent, err := t.Tx.Upgrades(t.Cluster, triage.Latest(since, t.KnownFrom))
 	if err != nil {
 		return store.Upgrade{}, err
 	}
@@ -44,8 +48,11 @@ func (t Teller) Follow(d *triage.Diagnosis, incidents []store.Incident) (store.U
 		err := t.tell(&up)
 		return up, err
 	}
+	if up.ID == "" && d.Upgrade == nil {
+		return up, t.amend(recent, d, incidents)
+	}
 	if up.ID != "" && (d.Upgrade == nil || d.Upgrade.To != up.To && up.Phase != triage.PhaseRequested) {
-		up, err = store.Upgrade{}, t.conclude(up, d)
+		up, err = store.Upgrade{}, t.conclude(up, d, incidents)
 	}
 	if err != nil || d.Upgrade == nil {
 		return up, err
@@ -58,7 +65,8 @@ func (t Teller) Follow(d *triage.Diagnosis, incidents []store.Incident) (store.U
 	if up.Holdups, err = t.holdups(up, incidents); err != nil {
 		return up, err
 	}
-	up = advance(up, d, t.Now)
+	up.Harm = t.reworded(up, up.Harm, worstHarm(incidents))
+	up = advance(compared(up, d, incidents), d, t.Now)
 	err = t.tell(&up)
 	return up, err
 }
@@ -99,7 +107,10 @@ func (t Teller) begin(d *triage.Diagnosis, recent []store.Upgrade) (store.Upgrad
 	return up, t.note(up, store.EventUpgradeStarted, up.StartedAt)
 }
 
-func (t Teller) conclude(up store.Upgrade, d *triage.Diagnosis) error {
+func (t Teller) conclude(up store.Upgrade, d *triage.Diagnosis, incidents []store.Incident) error {
+	if d.Upgrade == nil { // or the comparison is the next upgrade's
+		up = compared(up, d, incidents)
+	}
 	if d.Version != up.To {
 		return t.end(up, store.UpgradeAbandoned, store.EventUpgradeAbandoned)
 	}
@@ -111,7 +122,7 @@ func (t Teller) conclude(up store.Upgrade, d *triage.Diagnosis) error {
 }
 
 func (t Teller) end(up store.Upgrade, outcome store.UpgradeOutcome, kind store.EventKind) (err error) {
-	up.EndedAt, up.Outcome, up.Estimate = t.Now, outcome, time.Time{}
+	up.EndedAt, up.Outcome, up.Estimate, up.Harm = t.Now, outcome, time.Time{}, ""
 	if up.Holdups, err = t.holdups(up, nil); err != nil {
 		return err
 	}
@@ -121,48 +132,10 @@ func (t Teller) end(up store.Upgrade, outcome store.UpgradeOutcome, kind store.E
 	return t.note(up, kind, t.Now)
 }
 
-// holdups opens one for each blocker that has been posted, and closes those whose blocker has gone.
-func (t Teller) holdups(up store.Upgrade, incidents []store.Incident) (holdups []store.Holdup, err error) {
-	blockers := slices.DeleteFunc(slices.Clone(incidents), func(inc store.Incident) bool {
-		return !inc.Opened() || inc.Resolved() || inc.Severity != triage.Blocker || inc.Kind == store.IncidentBlind
-	})
-	for _, h := range up.Holdups {
-		if i := slices.IndexFunc(blockers, func(inc store.Incident) bool { return isBehind(inc, h) }); i >= 0 {
-			if inc := blockers[i]; inc.Key != h.Cause {
-				h.Cause, h.Summary = inc.Key, inc.Summary
-			}
-			h.Until, h.Thread = time.Time{}, blockers[i].Thread
-			blockers = slices.Delete(blockers, i, i+1)
-		} else if h.Until.IsZero() {
-			h.Until = t.Now
-			if h.FixedBy, err = t.Tx.Fixers(t.Cluster, h.Cause, h.From); err != nil {
-				return nil, err
-			}
-		}
-		holdups = append(holdups, h)
-	}
-	for _, inc := range blockers {
-		from := inc.FirstSeen
-		if inc.Finding != nil && !inc.Finding.Since.IsZero() && inc.Finding.Since.Before(from) {
-			from = inc.Finding.Since
-		}
-		from = slices.MaxFunc([]time.Time{from, up.StartedAt}, time.Time.Compare)
-		if slices.ContainsFunc(holdups, func(h store.Holdup) bool { return h.Incident == inc.ID }) {
-			from = t.Now // it took over from an earlier cause
-		}
-		holdups = append(holdups, store.Holdup{Incident: inc.ID, Cause: inc.Key, Thread: inc.Thread, Summary: inc.Summary, From: from})
-	}
-	return holdups, nil
-}
-
-// isBehind reports whether an incident's cause is a holdup's. A key may change with no change of cause.
-func isBehind(inc store.Incident, h store.Holdup) bool {
-	replaced := slices.Contains(inc.PastCauses, store.Cause{Key: h.Cause, Severity: triage.Blocker}.Identity())
-	return inc.ID == h.Incident && (inc.Key == h.Cause || h.Until.IsZero() && !replaced)
-}
-
 func (t Teller) note(up store.Upgrade, kind store.EventKind, at time.Time) error {
-	return t.Tx.AddEvent(store.Event{Cluster: t.Cluster, At: at, Kind: kind, Summary: cmp.Or(up.From, "install") + " → " + up.To, Thread: up.Thread})
+	return t.Tx.AddEvent(store.Event{
+		Cluster: t.Cluster, At: at, Kind: kind, Summary: cmp.Or(up.From, "install") + " → " + up.To, Thread: up.Thread, Harm: len(up.Broken()) > 0,
+	})
 }
 
 func (t Teller) tell(up *store.Upgrade) error {

@@ -68,6 +68,9 @@ func changeLines(p Period) (finished, changed []chat.Line) {
 		cluster, link := chat.Line{chat.Bold(name(e.Cluster)), chat.Text(" ")}, threadLink(p.Links[e.Thread])
 		switch e.Kind {
 		case store.EventUpgradeCompleted:
+			if e.Harm {
+				e.Summary += " " + harmIcon + " broke something"
+			}
 			finished = append(finished, slices.Concat(cluster, chat.Line{chat.Text(e.Summary + ", "), chat.Time(e.At)}, link))
 		case store.EventOpened, store.EventCauseChanged, store.EventEscalated, store.EventSpread, store.EventResolved, store.EventReopened,
 			store.EventUpgradeStarted, store.EventUpgradeAbandoned, store.EventUpgradeUnwatched, store.EventClosed, store.EventClusterReplaced:

@@ -57,7 +57,7 @@ func (d *Document) addEvidence(findings []triage.Finding, showLogs bool) {
 		}
 		for i, text := range append([]string{f.Summary}, f.Details...) {
 			// The summary and the first detail stand above, unless they were shortened there.
-			if i > 1 || sentence(text) != text {
+			if i > 1 || i == 0 && sentence(text) != text || i == 1 && firstDetail(f) != text {
 				details = append(details, chat.Line{chat.Text(triage.Clip(text, maxQuote))})
 			}
 		}

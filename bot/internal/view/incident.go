@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
@@ -40,8 +41,8 @@ func Incident(inc store.Incident, fixes []chat.Block, now time.Time) chat.Messag
 		With(causeBlocks(inc)...).
 		With(fixes...).
 		With(incidentButtons(inc, now), secondButtons(inc)).
-		With(memberBlocks(inc.Members)...).
-		With(chat.Context(incidentState(inc, now)...))
+		With(chat.Context(incidentState(inc, now)...)).
+		With(memberBlocks(inc.Members)...)
 }
 
 func incidentIcon(inc store.Incident, now time.Time) string {
@@ -65,12 +66,16 @@ func incidentTitle(inc store.Incident, now time.Time) string {
 		return fmt.Sprintf("%s: dark%s during its %s", who, age, work(inc.Version, inc.Target))
 	case inc.Kind == store.IncidentBlind:
 		return who + ": cannot be read" + age
+	case inc.Harm() && inc.Severity == triage.Blocker && len(inc.Members) > 0:
+		return who + ": " + describe.Harmed("", "", false)
+	case inc.Harm() && inc.Severity == triage.Blocker:
+		return who + ": " + describe.Harmed(inc.Version, name(inc.Target), inc.Updating) + runningAge(", for ", now.Sub(inc.Began()))
 	case len(inc.Members) > 0 && inc.Severity == triage.Blocker:
 		return who + ": the same cause has blocked them" + age
 	case inc.Planned(now) && inc.Severity == triage.Blocker:
-		return fmt.Sprintf("%s: %s paused as planned, and is still a blocker", who, pausedPools(inc))
+		return fmt.Sprintf("%s: %s paused as planned, and is still a blocker", who, poolsAre(inc.PausedPools()))
 	case inc.Planned(now):
-		return fmt.Sprintf("%s: %s paused as planned", who, pausedPools(inc))
+		return fmt.Sprintf("%s: %s paused as planned", who, poolsAre(inc.PausedPools()))
 	case inc.Severity == triage.Blocker && inc.Verdict == triage.Stuck:
 		return fmt.Sprintf("%s: %s is stuck%s", who, work(inc.Version, inc.Target, inc.Findings()...), age)
 	case inc.Severity == triage.Blocker:
@@ -83,11 +88,11 @@ func incidentTitle(inc store.Incident, now time.Time) string {
 	return who + ": needs a look"
 }
 
-func pausedPools(inc store.Incident) string {
-	if pools := inc.PausedPools(); len(pools) == 1 {
+func poolsAre(pools []string) string {
+	if len(pools) == 1 {
 		return "the " + name(pools[0]) + " pool is"
 	}
-	return triage.Count(len(inc.PausedPools()), "pool") + " are"
+	return triage.Count(len(pools), "pool") + " are"
 }
 
 // affected names the incident's cluster, or counts those that it still stands for.
@@ -121,12 +126,17 @@ func causeBlocks(inc store.Incident) []chat.Block {
 func findingBlocks(label chat.Span, f *triage.Finding, updating bool) []chat.Block {
 	line := chat.Line{label, chat.Text(sentence(f.Summary))}
 	if len(f.Details) > 0 {
-		line = append(line, withLocalTime("\n"+sentence(f.Details[0]), f.Evidence)...)
+		line = append(line, withLocalTime("\n"+firstDetail(*f), f.Evidence)...)
 	}
 	return []chat.Block{
 		chat.Para(line...), aside("", chain.Line(f, updating)),
 		aside("Also affected: ", describe.Objects(f.AlsoAffects, 2)), aside("This explains: ", describe.Objects(describe.Explained(f), 4)),
 	}
+}
+
+// firstDetail gives way to a long summary, so that both fit a phone's screen with the buttons.
+func firstDetail(f triage.Finding) string {
+	return shorten(f.Details[0], min(maxSentence, maxSentence+maxRecap-utf8.RuneCountInString(sentence(f.Summary))))
 }
 
 // withLocalTime shows a time that a playbook quoted from its evidence in the reader's zone, like every other.
@@ -174,7 +184,10 @@ func secondButtons(inc store.Incident) chat.Block {
 }
 
 func incidentState(inc store.Incident, now time.Time) chat.Line {
-	line := slices.Concat(chat.Line{chat.Text("Since "), chat.Time(inc.Began())}, mentions(" · acknowledged by ", inc.AckedBy))
+	line := slices.Concat(chat.Line{chat.Text("Since "), chat.Time(inc.Began())}, mentions(" · taken by ", inc.TakenBy))
+	if inc.AckedBy != inc.TakenBy {
+		line = append(line, mentions(" · acknowledged by ", inc.AckedBy)...)
+	}
 	if inc.Snoozed(now) {
 		line = slices.Concat(line, chat.Line{chat.Text(" · snoozed until "), chat.Time(inc.SnoozedUntil)}, mentions(" by ", inc.SnoozedBy))
 	}
@@ -219,6 +232,9 @@ func resolvedIncident(inc store.Incident) chat.Message {
 		title = "⚪ " + affected(inc) + ": now another cluster, and the earlier one is not known to be mended"
 	case inc.Unwatched:
 		title, cleared = "⚪ "+affected(inc)+": no longer watched, and not known to be mended", nil
+	case inc.ReadAgain():
+		icon, but := foundAs(inc.Verdict, inc.Members)
+		title = icon + " " + affected(inc) + ": can be read again after " + triage.Age(inc.ResolvedAt.Sub(inc.Began())) + but
 	case inc.Kind == store.IncidentSummary:
 		title, was = "✅ "+affected(inc)+": the summary is resolved", ListedInBrief(nil)
 	}
@@ -230,6 +246,26 @@ func resolvedIncident(inc store.Incident) chat.Message {
 			chat.Line{chat.Text("From "), chat.Time(inc.Began()), chat.Text(" to "), chat.Time(inc.ResolvedAt)},
 			mentions(" · fix approved by ", inc.FixedBy...))...))
 }
+
+// foundAs gives the icon and the last words of a blind incident's end, so that a cluster that answers is not taken for a well one.
+func foundAs(verdict triage.Verdict, members []store.Member) (icon, but string) {
+	var unwell []string
+	for _, member := range members {
+		if member.Unwell {
+			unwell = append(unwell, member.Cluster)
+		}
+	}
+	switch {
+	case len(unwell) > 0:
+		return verdictLooks[triage.Degraded].icon, ", but still stuck or degraded: " + some(unwell, 3)
+	case verdict == triage.Stuck, verdict == triage.Degraded:
+		return verdictLooks[verdict].icon, ", but is still " + verdictLooks[verdict].word
+	}
+	return "✅", ""
+}
+
+// Checking stands in for the answer to Check again while the cluster is read.
+func Checking(inc store.Incident) chat.Message { return chat.Say("Checking " + affected(inc) + "…") }
 
 // Checked is the private answer to Check again.
 func Checked(inc store.Incident, d *triage.Diagnosis) chat.Message {
@@ -246,6 +282,8 @@ func Checked(inc store.Incident, d *triage.Diagnosis) chat.Message {
 		text = who + ": " + ListedInBrief(inc.Listed)
 	case same >= 0:
 		text = "The cause is still there on " + who + ". " + sentence(found[same].Summary)
+	case describe.OnlyHarm(d):
+		text = who + ": " + sentence(describe.Headline(d)) + ". " + sentence(found[0].Summary)
 	case d.Verdict == triage.Stuck && len(found) > 0, d.Verdict == triage.Degraded && len(found) > 0:
 		text = fmt.Sprintf("%s is %s. %s", who, verdictLooks[d.Verdict].word, sentence(found[0].Summary))
 	case len(d.BlindSpots) > 0:

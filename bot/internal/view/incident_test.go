@@ -64,6 +64,16 @@ func TestIncident(t *testing.T) {
 			"This explains: ClusterOperator machine-config; ClusterVersion", "[Resume master pool]", "[Acknowledge] [Snooze 4h] [Check again]", "![Mark",
 		}},
 		"acknowledged": {func(i *store.Incident) { i.AckedBy = "U1" }, []string{"[Acknowledged] [Snooze 4h] [Check again]", "acknowledged by @U1"}},
+		"taken": {
+			func(i *store.Incident) { i.AckedBy, i.TakenBy = "U1", "U1" },
+			[]string{"[Acknowledged] [Snooze 4h] [Check again]\n[Take it] [Support case]", "taken by @U1", "!acknowledged by"},
+		},
+		"harm on many clusters": {
+			func(i *store.Incident) {
+				i.Finding.Harm, i.Cluster, i.Members = true, "", []store.Member{{Cluster: "a"}, {Cluster: "b"}}
+			},
+			[]string{"2 clusters: an update has broken workloads", "[Take it]", "!blocked them", "![Support"},
+		},
 		"snoozed": {
 			func(i *store.Incident) { i.SnoozedBy, i.SnoozedUntil = "U1", now.Add(time.Hour) },
 			[]string{"💤", "[Unsnooze]", "snoozed until 12 Jun 2026 13:00 UTC by @U1"},
@@ -139,11 +149,11 @@ func TestEvidence(t *testing.T) {
 
 func TestIncidentReply(t *testing.T) {
 	inc := pausedMaster()
-	reminder := IncidentReply(inc, store.Event{Kind: store.EventReminder, At: now}, []string{"S0ONCALL"})
+	reminder := Reminder(inc, now, []string{"S0ONCALL"}, nil)
 	shows(t, reminder.String(), "prod-east", "Nobody has acknowledged this for 55m", "On call: @S0ONCALL")
 	shows(t, reminder.Fallback, "prod-east", "The master pool is paused.")
-	shows(t, IncidentReply(inc, store.Event{Kind: store.EventCauseChanged, Summary: "A node is down."}, nil).String(), "The cause has changed: A node is down.", "!On call")
-	shows(t, IncidentReply(inc, store.Event{Kind: store.EventSnoozed, User: "U1"}, nil).String(), "Snooze ended by @U1.")
+	shows(t, IncidentReply(inc, store.Event{Kind: store.EventCauseChanged, Summary: "A node is down."}).String(), "The cause has changed: A node is down.", "!On call")
+	shows(t, IncidentReply(inc, store.Event{Kind: store.EventSnoozed, User: "U1"}).String(), "Snooze ended by @U1.")
 }
 
 func TestTheLongestCauseAndItsButtonFitAPhonesFirstScreen(t *testing.T) {
@@ -187,4 +197,30 @@ func TestWhyOpensWithTheWorstAndAFarUpdatesNextStep(t *testing.T) {
 	}}}
 	shows(t, Why(Cluster{Diagnosis: d}, true, now).Pages(chat.InMessage)[0].String(),
 		"Unexplained: dns is degraded.", "Warning: A gate is shut.", "step 2 of 2 is next. Resume the pool.", "oc patch mcp/worker --context east")
+}
+
+func TestTextIsShortenedBetweenWords(t *testing.T) {
+	for text, want := range map[string]string{
+		"the master pool is paused":                             "the master pool is paused",
+		"the master pool is paused, so its nodes cannot update": "the master … cannot update",
+		"abcdefg hijkl mnopq rstuv wxyzabc defghi":              "abcdefg hijkl … defghi",
+		strings.Repeat("é", 40):                                 strings.Repeat("é", 13) + " … " + strings.Repeat("é", 13),
+	} {
+		if got := shorten(text, 29); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestOnlyRedHatsAddressesAreLinks(t *testing.T) {
+	for address, want := range map[string]bool{
+		"https://issues.redhat.com/browse/OCPBUGS-1": true, "https://redhat.com": true, "https://redhat.atlassian.net/browse/MCO-1": true,
+		"http://issues.redhat.com/browse/OCPBUGS-1": false, "https://notredhat.com/": false, "https://redhat.com.example.com/": false,
+		"https://redhat.com@example.com/": false, "https://me@redhat.com/": false, "https://other.atlassian.net/": false,
+		"https://example.com/redhat.com": false, "https://redhat.com/" + strings.Repeat("a", maxAddress): false, "%": false, "": false,
+	} {
+		if got := riskAddress(address); (got.Kind == chat.LinkSpan) != want {
+			t.Errorf("%q became %+v", address, got)
+		}
+	}
 }

@@ -99,14 +99,19 @@ func (w *world) messages(t *rapid.T, fleet Fleet) []chat.Message {
 	}
 	resolved.ResolvedAt, dark.Kind = now, store.IncidentBlind
 	up := store.Upgrade{Cluster: w.text(), From: w.text(), To: w.text(), StartedAt: now, Progress: d.Progress, Holdups: []store.Holdup{{Summary: w.text(), From: now}}}
+	up.Harm, up.Mended, up.Comparison = w.text(), f.Explains, &triage.Comparison{Before: now, Until: now, Broken: f.AlsoAffects}
 	ended := up
 	ended.EndedAt = now
 	events := []store.Event{{Cluster: w.text(), At: now, Kind: store.EventCauseChanged, Summary: w.text()}}
 	past := Past{Cluster: fleet.Clusters[0], Since: now, Events: events, Upgrades: []store.Upgrade{up, ended}}
 	audit := []store.AuditRecord{{At: now, Cluster: w.text(), Subject: w.text(), Detail: w.text(), Before: w.text(), After: w.text()}}
 
+	risk := triage.UpdateRisk{Name: w.text(), Message: w.text(), URL: w.text(), Exposure: triage.Exposed}
+	precedent := store.Precedent{Incident: resolved, Fix: w.text(), Note: store.Event{Summary: w.text(), UserName: w.text()}}
+	before := HappenedBefore(w.text(), slices.Repeat([]triage.UpdateRisk{risk}, w.nodes), slices.Repeat([]store.Precedent{precedent}, 3))
+
 	messages := append(Proof(inc, true), Incident(inc, nil, now), Incident(group, nil, now), Incident(resolved, nil, now), Incident(dark, nil, now),
-		IncidentReply(inc, events[0], nil), Checked(inc, d), Upgrade(up, now), Upgrade(ended, now))
+		IncidentReply(inc, events[0]), Reminder(inc, now, nil, nil), before, Checked(inc, d), Upgrade(up, now), Upgrade(ended, now))
 	for _, doc := range []*Document{
 		Status(fleet, w.text(), now), Why(Cluster{Diagnosis: d}, true, now), Check(d, now), History(past, now), Audit(audit, w.text(), false, now),
 		Report(past, &triage.Diagnosis{Cluster: w.text(), BlindSpots: d.BlindSpots}, audit, true, now),

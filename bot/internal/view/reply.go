@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
@@ -10,8 +11,8 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// IncidentReply marks a change in an incident's thread. Mentions belong here, since an edit of the parent notifies nobody.
-func IncidentReply(inc store.Incident, e store.Event, onCall []string) chat.Message {
+// IncidentReply marks a change in an incident's thread.
+func IncidentReply(inc store.Incident, e store.Event) chat.Message {
 	line := eventLine(e)
 	switch {
 	case e.Kind == store.EventClosed && inc.Replaced:
@@ -20,17 +21,34 @@ func IncidentReply(inc store.Incident, e store.Event, onCall []string) chat.Mess
 		line = chat.Line{chat.Text("⚪ Closed: the cluster is no longer watched.")}
 	case e.Kind == store.EventResolved && inc.Kind == store.IncidentSummary:
 		line = chat.Line{chat.Text("✅ " + ListedInBrief(nil))}
+	case e.Kind == store.EventResolved && inc.ReadAgain():
+		icon, but := foundAs(inc.Verdict, inc.Members)
+		line = chat.Line{chat.Text(icon + " Can be read again after " + triage.Age(e.At.Sub(inc.Began())) + but + ".")}
 	case e.Kind == store.EventResolved:
 		line = slices.Concat(chat.Line{chat.Text("✅ Resolved after " + triage.Age(e.At.Sub(inc.Began())))},
 			mentions(", with a fix approved by ", inc.FixedBy...), chat.Line{chat.Text(".")})
-	case e.Kind == store.EventReminder && (inc.AckedBy != "" || inc.Severity != triage.Blocker):
-		line = chat.Line{chat.Bold("⏰ This is still there. "), chat.Text(sentence(inc.Summary))}
-	case e.Kind == store.EventReminder:
-		line = chat.Line{chat.Bold("⏰ Nobody has acknowledged this for " + triage.Age(e.At.Sub(inc.OpenedAt)) + ". "), chat.Text(sentence(inc.Summary))}
 	}
-	// A reply may show in the channel or a notification, away from its parent.
+	return reply(inc, line)
+}
+
+// reply names the cluster, since it may show in the channel or a notification, away from its parent.
+func reply(inc store.Incident, line chat.Line) chat.Message {
 	line = slices.Insert(line, 0, chat.Bold(affected(inc)+" "))
-	return chat.New(plainLine(line), chat.Para(line...), chat.Para(mentions("On call: ", onCall...)...))
+	return chat.New(plainLine(line), chat.Para(line...))
+}
+
+// Reminder is a reply that mentions people, since an edit of the parent notifies nobody.
+// pausers are those who approved a pause of the bot's own.
+func Reminder(inc store.Incident, now time.Time, onCall, pausers []string) chat.Message {
+	line := chat.Line{chat.Bold("⏰ This is still there. "), chat.Text(sentence(inc.Summary))}
+	if inc.AckedBy == "" && inc.Severity == triage.Blocker {
+		line[0] = chat.Bold("⏰ Nobody has acknowledged this for " + triage.Age(now.Sub(inc.OpenedAt)) + ". ")
+	}
+	if pools := describe.OwnPauses(inc.Finding); len(pools) > 0 {
+		line = slices.Concat(chat.Line{chat.Bold("⏸️ Reminder: " + poolsAre(pools) + " still paused by upgradebot")},
+			mentions(", approved by ", pausers...), chat.Line{chat.Text(". A paused pool's nodes get no updates.\n")}, line[1:])
+	}
+	return reply(inc, line).With(chat.Para(mentions("Taken by: ", inc.TakenBy)...), chat.Para(mentions("On call: ", onCall...)...))
 }
 
 // Spread is the summary of a blocker's spread. It names the new objects, since the blocker's own may only count them.
@@ -64,6 +82,10 @@ func eventLine(e store.Event) chat.Line {
 	case store.EventSpread:
 		return about("🔴 It has spread")
 	case store.EventResolved:
+		if e.Verdict != "" {
+			icon, but := foundAs(e.Verdict, nil)
+			return about(icon + " Can be read again" + but + ". Was")
+		}
 		return about("✅ Resolved")
 	case store.EventClosed:
 		return about("⚪ Closed, and not known to be mended")
@@ -99,6 +121,9 @@ func eventLine(e store.Event) chat.Line {
 	case store.EventUpgradeStarted:
 		return about("🔵 Upgrade started")
 	case store.EventUpgradeCompleted:
+		if e.Harm {
+			return about(harmIcon + " Upgrade completed, but broke something")
+		}
 		return about("✅ Upgrade completed")
 	case store.EventUpgradeAbandoned:
 		return about("⚪ Upgrade abandoned")
@@ -107,7 +132,12 @@ func eventLine(e store.Event) chat.Line {
 }
 
 // MembersOnly answers a guest who tries to silence something.
-const MembersOnly = "Only full members of this workspace can acknowledge, snooze or mark a pause as planned, so nothing changed."
+const MembersOnly = "Only full members of this workspace can take, acknowledge, snooze or mark a pause as planned, so nothing changed."
+
+// Unchanged is the private answer to a click that changed nothing. It names the cluster, since it may show far from the button.
+func Unchanged(inc store.Incident, why string) chat.Message {
+	return chat.Say(affected(inc) + ": " + why)
+}
 
 // AlreadyAcknowledged is the private answer to a second tap on Acknowledge.
 func AlreadyAcknowledged(inc store.Incident) chat.Message {

@@ -16,6 +16,8 @@ import (
 const (
 	mostNodes   = 6
 	mostHoldups = 5
+
+	harmIcon = "⚠️"
 )
 
 // Upgrade is the one message that follows an upgrade, and sums it up at the end.
@@ -23,8 +25,16 @@ func Upgrade(up store.Upgrade, now time.Time) chat.Message {
 	if !up.EndedAt.IsZero() {
 		return upgradeSummary(up)
 	}
-	title := fmt.Sprintf("%s %s: %s", verdictLooks[upgradeVerdict(up)].icon, name(up.Cluster), moving(up.From, up.To))
-	return chat.New(title, chat.Para(chat.Bold(title)), chat.Para(upgradeState(up)...)).
+	verdict, state := upgradeVerdict(up), upgradeState(up)
+	icon := verdictLooks[verdict].icon
+	if up.Harm != "" {
+		state = append(state, chat.Bold("\nBroken: "), chat.Text(sentence(up.Harm)))
+		if verdict == triage.Progressing || verdict == triage.Held {
+			icon = harmIcon
+		}
+	}
+	title := fmt.Sprintf("%s %s: %s", icon, name(up.Cluster), moving(up.From, up.To))
+	return chat.New(title, chat.Para(chat.Bold(title)), chat.Para(state...)).
 		With(progressBlocks(up.Progress)...).
 		With(chat.Context(pace(up, now)...))
 }
@@ -54,6 +64,9 @@ func upgradeState(up store.Upgrade) chat.Line {
 	case triage.Unknown:
 		return append(line, chat.Text("\nThe cluster is not answering. This is how it stood at "), chat.Time(up.SeenAt), chat.Text("."))
 	case triage.Held:
+		if up.Harm != "" {
+			return append(line, chat.Text("\nWaiting on a paused pool."))
+		}
 		return append(line, chat.Text("\nWaiting on a pause that looks planned."))
 	case triage.Stuck:
 		return append(line, chat.Bold("\nBlocked: "), chat.Text(sentence(up.Holdups[slices.IndexFunc(up.Holdups, lasting)].Summary)))
@@ -116,8 +129,11 @@ func upgradeSummary(up store.Upgrade) chat.Message {
 	var holdups []chat.Line
 	for _, h := range up.Holdups {
 		lasted := triage.Age(cmp.Or(h.Until, up.EndedAt).Sub(h.From))
-		holdups = append(holdups, slices.Concat(
-			chat.Line{chat.Bold(lasted + ": "), chat.Text(recap(h.Summary))}, mentions(" Fix approved by ", h.FixedBy...)))
+		line := chat.Line{chat.Bold(lasted + ": "), chat.Text(recap(h.Summary))}
+		if h.Earlier != "" {
+			line = append(line, chat.Text(" Before that: "+recap(h.Earlier)))
+		}
+		holdups = append(holdups, append(line, mentions(" Fix approved by ", h.FixedBy...)...))
 	}
 	var blocked string
 	if len(holdups) > 0 {
@@ -125,21 +141,55 @@ func upgradeSummary(up store.Upgrade) chat.Message {
 	} else if up.Outcome == store.UpgradeCompleted {
 		blocked = "Nothing blocked it."
 	}
+	times := chat.Line{chat.Text("From "), chat.Time(up.StartedAt), chat.Text(" to "), chat.Time(up.EndedAt)}
+	if up.Comparison != nil && up.Outcome == store.UpgradeCompleted {
+		times = append(times, chat.Text(" · watched until "), chat.Time(up.Comparison.Until))
+	}
 	return chat.New(title,
 		chat.Para(chat.Bold(title)),
 		chat.Para(chat.Text(blocked)),
 		chat.List(firstLines(holdups, mostHoldups)...),
-		chat.Context(chat.Text("From "), chat.Time(up.StartedAt), chat.Text(" to "), chat.Time(up.EndedAt)))
+		chat.Para(chat.Text(comparison(up))),
+		chat.Context(times...))
+}
+
+// comparison says what the upgrade broke. Only a completed one is said to have broken nothing, and an install has no before.
+func comparison(up store.Upgrade) string {
+	if len(up.Broken())+len(up.Mended) == 0 && (up.Outcome != store.UpgradeCompleted || up.From == "") {
+		return ""
+	}
+	text := describe.Comparison(up.Comparison)
+	if len(up.Mended) > 0 {
+		if len(up.Broken()) == 0 {
+			text = "Apart from that: " + text
+		}
+		text = "Broken for a time, and mended since: " + sentence(describe.Objects(up.Mended, 3)) + ". " + text
+	}
+	return shorten(text, maxQuote)
 }
 
 func outcomeIcon(up store.Upgrade) string {
-	if up.Outcome == store.UpgradeCompleted {
+	switch {
+	case len(up.Broken()) > 0:
+		return harmIcon
+	case up.Outcome == store.UpgradeCompleted:
 		return "✅"
 	}
 	return "⚪"
 }
 
+// outcome says how an upgrade ended, and what it broke.
 func outcome(up store.Upgrade) string {
+	switch {
+	case len(up.Broken()) > 0:
+		return ending(up) + "; it broke " + recap(describe.Objects(up.Broken(), 1))
+	case len(up.Mended) > 0:
+		return ending(up) + "; what it broke is mended"
+	}
+	return ending(up)
+}
+
+func ending(up store.Upgrade) string {
 	took := triage.Age(up.EndedAt.Sub(up.StartedAt))
 	switch up.Outcome {
 	case store.UpgradeCompleted:

@@ -40,7 +40,7 @@ func TestUpgrade(t *testing.T) {
 		"dark": {func(u *store.Upgrade) { u.Verdict = triage.Unknown }, []string{"not answering", "11:58 UTC", "!done about"}},
 		"completed cleanly": {
 			func(u *store.Upgrade) { u.EndedAt, u.Outcome = now, store.UpgradeCompleted },
-			[]string{"✅ prod-east: upgraded 4.16.1 → 4.16.9 in 1h", "Nothing blocked it.", "!▰"},
+			[]string{"✅ prod-east: upgraded 4.16.1 → 4.16.9 in 1h", "Nothing blocked it.", "nothing to compare with", "!▰", "!watched until"},
 		},
 		"completed after a fix": {func(u *store.Upgrade) {
 			u.EndedAt, u.Outcome, u.Holdups = now, store.UpgradeCompleted, []store.Holdup{holdup}

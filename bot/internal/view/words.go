@@ -6,8 +6,12 @@ package view
 
 import (
 	"cmp"
+	"reflect"
+	"regexp"
 	"slices"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/internal/describe"
@@ -22,12 +26,44 @@ const (
 	maxQuote    = 1200
 )
 
-func name(text string) string     { return triage.Clip(text, maxName) }
-func recap(text string) string    { return triage.Clip(text, maxRecap) }
-func sentence(text string) string { return triage.Clip(text, maxSentence) }
+func name(text string) string     { return shorten(text, maxName) }
+func recap(text string) string    { return shorten(text, maxRecap) }
+func sentence(text string) string { return shorten(text, maxSentence) }
+
+// shorten is triage.Clip between words. A word is cut only if it takes up half of what is kept on its side.
+func shorten(text string, limit int) string {
+	const gap = " … "
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	runes, keep := []rune(text), limit-utf8.RuneCountInString(gap)
+	headEnd, tailStart := keep/2, len(runes)-(keep-keep/2)
+	for i := headEnd; i > keep/4; i-- {
+		if unicode.IsSpace(runes[i]) {
+			headEnd = i
+			break
+		}
+	}
+	if i := slices.IndexFunc(runes[tailStart-1:tailStart+keep/4+1], unicode.IsSpace); i >= 0 {
+		tailStart += i
+	}
+	return string(runes[:headEnd]) + gap + string(runes[tailStart:])
+}
 
 // ageStep is how often an age in a live message moves. Each move is an edit, and Slack allows 50 a minute in all.
 const ageStep = 5 * time.Minute
+
+// ShownAge is an age as a live message gives it.
+func ShownAge(since, now time.Time) time.Duration { return now.Sub(since).Truncate(ageStep) }
+
+// anAge matches what triage.Age writes.
+var anAge = regexp.MustCompile(`\b\d+[dhms]( \d+[hm])?\b`)
+
+// OnlyAged reports whether two messages are the same but for the ages in their text.
+func OnlyAged(a, b chat.Message) bool {
+	ageless := func(m chat.Message) string { return anAge.ReplaceAllString(m.String(), "") }
+	return reflect.DeepEqual(a, b) || reflect.DeepEqual(a.AllButtons(), b.AllButtons()) && ageless(a) == ageless(b)
+}
 
 // runningAge gives an age after a lead-in, or nothing before its first step.
 func runningAge(lead string, d time.Duration) string {

@@ -28,23 +28,17 @@ type Buttons struct {
 	Log *slog.Logger
 }
 
-// A refusal is told to the person as it is.
+// A refusal is told to the person, after the cluster's name.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-const (
-	errUnknown  refusal = "That incident is no longer on record."
-	errOver     refusal = "That incident is over, so nothing changed."
-	errOutsider refusal = "Only people in this workspace can do that."
-)
+const errOver refusal = "That incident is over, so nothing changed."
 
 // Click does what the button says. What changes shows in the thread; anything else is answered privately.
 func (b *Buttons) Click(ctx context.Context, c chat.Click) {
-	answer, err := b.press(ctx, c)
-	if r, ok := errors.AsType[refusal](err); ok {
-		answer = chat.Say(string(r))
-	} else if err != nil {
+	answer, err := b.press(ctx, &c)
+	if err != nil {
 		b.Log.Error("a click failed", "action", c.Action, "error", err)
 		answer = chat.Say("That failed inside the bot, and its log has the cause. Try again in a moment.")
 	}
@@ -56,41 +50,56 @@ func (b *Buttons) Click(ctx context.Context, c chat.Click) {
 	}
 }
 
-func (b *Buttons) press(ctx context.Context, c chat.Click) (chat.Message, error) {
+// press names the cluster only to those who may see it. It may change where the click is to be answered.
+func (b *Buttons) press(ctx context.Context, c *chat.Click) (chat.Message, error) {
 	person, err := b.Slack.User(ctx, c.User)
 	if err != nil {
 		return chat.Message{}, err
 	} else if person.Outsider || person.Bot {
-		return chat.Message{}, errOutsider
+		return chat.Say("Only people in this workspace can do that."), nil
 	}
 	inc, err := store.Read(ctx, b.Store, func(tx *store.Tx) (store.Incident, error) { return tx.Incident(c.Value) })
 	if errors.Is(err, store.ErrNotFound) || err == nil && !b.visible(inc, c.Channel) {
-		return chat.Message{}, errUnknown
+		return chat.Say("That incident is no longer on record."), nil
 	} else if err != nil {
 		return chat.Message{}, err
 	}
+	var answer chat.Message
 	if c.Action == view.ActionCheck {
-		return b.checkAgain(ctx, inc)
+		c.Origin = b.Slack.Popup(ctx, c.Origin, view.Checking(inc))
+		answer, err = b.checkAgain(ctx, inc)
+	} else {
+		answer, err = b.change(ctx, *c, inc, person)
 	}
+	if r, ok := errors.AsType[refusal](err); ok {
+		return view.Unchanged(inc, string(r)), nil
+	}
+	return answer, err
+}
+
+func (b *Buttons) change(ctx context.Context, c chat.Click, inc store.Incident, person chat.Person) (chat.Message, error) {
 	if !person.FullMember() {
 		return chat.Message{}, refusal(view.MembersOnly)
 	}
-	err = b.Track(ctx, inc.Cluster, func(t incident.Tracker) error {
+	err := b.Track(ctx, inc.Cluster, func(t incident.Tracker) error {
 		if err := t.Tx.FinishClick(c.ID); err != nil {
 			return err
 		}
-		return answer(t, c)
+		return answer(t, c, person)
 	})
-	if errors.Is(err, store.ErrClickFinished) {
+	switch {
+	case errors.Is(err, store.ErrClickFinished):
 		return chat.Message{}, nil
-	}
-	if err == nil && c.Action == view.ActionAck && inc.AckedBy != "" {
+	case err != nil:
+		return chat.Message{}, err
+	case c.Action == view.ActionAck && inc.AckedBy != "":
 		return view.AlreadyAcknowledged(inc), nil
+	case c.Action == view.ActionTake && inc.AckedBy != "" && inc.TakenBy == c.User:
+		return chat.Message{}, refusal("You already have this incident.")
+	case c.Private:
+		return chat.Say("Done. The incident's thread shows it."), nil
 	}
-	if c.Private {
-		return chat.Say("Done. The incident's thread shows it."), err
-	}
-	return chat.Message{}, err
+	return chat.Message{}, nil
 }
 
 func (b *Buttons) visible(inc store.Incident, channel string) bool {
@@ -98,7 +107,7 @@ func (b *Buttons) visible(inc store.Incident, channel string) bool {
 	return channel == inc.Channel || watched && b.Fleet.Config().Visible(channel, cluster.Name, cluster.Labels)
 }
 
-func answer(t incident.Tracker, c chat.Click) error {
+func answer(t incident.Tracker, c chat.Click, person chat.Person) error {
 	inc, err := t.Tx.Incident(c.Value)
 	switch {
 	case err != nil:
@@ -107,6 +116,8 @@ func answer(t incident.Tracker, c chat.Click) error {
 		return errOver
 	case c.Action == view.ActionAck:
 		return t.Acknowledge(inc, c.User)
+	case c.Action == view.ActionTake:
+		return t.Take(inc, person)
 	case c.Action == view.ActionSnooze:
 		return t.Snooze(inc, t.Now.Add(view.SnoozeFor), c.User)
 	case c.Action == view.ActionUnsnooze:

@@ -4,11 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/upgradebot/upgradebot/bot/internal/chat"
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/store/storetest"
+	"github.com/upgradebot/upgradebot/bot/internal/view"
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -89,7 +92,8 @@ func TestGoingDarkResolvesNothingAndBreaksASnooze(t *testing.T) {
 	r.expectIncidents(pausedCause, "unreachable")
 	r.expectReplies("Snoozed", "went dark")
 	r.pollFor(1, paused)
-	r.expectIncidents(pausedCause, "resolved")
+	r.expectIncidents(pausedCause, "🔴 prod-east: can be read again after 3m, but is still stuck")
+	r.expectReplies("Snoozed", "went dark", "🔴 Can be read again after 3m, but is still stuck.")
 }
 
 func TestAnUnreadKindResolvesNothing(t *testing.T) {
@@ -174,8 +178,12 @@ func TestOneCauseOnManyClustersIsOneMessage(t *testing.T) {
 			r.poll(healthy, clusters(11)...)
 			r.expectIncidents("On: edge-11")
 			r.poll(healthy, "edge-11")
-			r.expectIncidents("resolved")
-			r.expectReplies("Resolved")
+			parent, reply := "✅ 12 clusters: resolved after", "✅ Resolved after"
+			if strings.Contains(text, "cannot be read") {
+				parent, reply = "✅ 12 clusters: can be read again after", "✅ Can be read again after"
+			}
+			r.expectIncidents(parent)
+			r.expectReplies(reply)
 		})
 	}
 }
@@ -260,4 +268,18 @@ func TestAnOvertakenPollIsDropped(t *testing.T) {
 	r.now = noon.Add(-10 * time.Second)
 	r.pollFor(1, dark)
 	r.expectIncidents()
+}
+
+func TestClustersThatCanBeReadAgainAreNotCalledWell(t *testing.T) {
+	r := newRig(t, storetest.New(t), "grace: 1m")
+	r.poll(dark, clusters(5)...)
+	r.poll(dark, clusters(5)...)
+	r.poll(healthy, clusters(4)...)
+	r.poll(paused, "edge-4")
+	r.expectIncidents("🟠 5 clusters: can be read again after 3m, but still stuck or degraded: edge-4")
+	events := storetest.Get(t, r.Store, func(tx *store.Tx) ([]store.Event, error) { return tx.Events("edge-4", noon, 10) })
+	history := view.History(view.Past{Events: events}, r.now).Pages(chat.InMessage)[0].String()
+	if !strings.Contains(history, "🔴 Can be read again, but is still stuck") || strings.Contains(history, "✅") {
+		t.Errorf("the history is:\n%s", history)
+	}
 }
