@@ -175,9 +175,12 @@ func incidentButtons(inc store.Incident, now time.Time) chat.Block {
 
 // secondButtons is a row of its own, since the first varies in length.
 func secondButtons(inc store.Incident) chat.Block {
-	buttons := []chat.Button{{Action: ActionTake, Label: "Take it", Value: inc.ID}}
-	// A support case is about one cluster, and needs something read from it.
-	if inc.Cluster != "" && inc.Kind != store.IncidentBlind {
+	var buttons []chat.Button
+	if !inc.Resolved() {
+		buttons = append(buttons, chat.Button{Action: ActionTake, Label: "Take it", Value: inc.ID})
+	}
+	// A support case is about one cluster, and needs something read from it. It is often opened afterwards.
+	if inc.Cluster != "" && inc.Kind != store.IncidentBlind && !inc.Unwatched {
 		buttons = append(buttons, chat.Button{Action: ActionSupport, Label: "Support case", Value: inc.ID})
 	}
 	return chat.Buttons(buttons...)
@@ -242,6 +245,7 @@ func resolvedIncident(inc store.Incident) chat.Message {
 		chat.Para(chat.Bold(title)),
 		chat.Para(chat.Text(was)),
 		aside("Cleared on: ", some(cleared, 10)),
+		secondButtons(inc),
 		chat.Context(slices.Concat(
 			chat.Line{chat.Text("From "), chat.Time(inc.Began()), chat.Text(" to "), chat.Time(inc.ResolvedAt)},
 			mentions(" · fix approved by ", inc.FixedBy...))...))

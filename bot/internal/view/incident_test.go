@@ -89,9 +89,9 @@ func TestIncident(t *testing.T) {
 		},
 		"resolved": {
 			func(i *store.Incident) { i.ResolvedAt, i.FixedBy = now, []string{"U1", "U2"} },
-			[]string{"✅ prod-east: resolved after 3h 12m", "The master pool is paused.", "fix approved by @U1, @U2", "!["},
+			[]string{"✅ prod-east: resolved after 3h 12m", "The master pool is paused.", "\n[Support case]\n", "fix approved by @U1, @U2", "![Ack", "![Take", "![Resume"},
 		},
-		"no longer watched is not mended": {func(i *store.Incident) { i.ResolvedAt, i.Unwatched = now, true }, []string{"no longer watched", "!✅"}},
+		"no longer watched is not mended": {func(i *store.Incident) { i.ResolvedAt, i.Unwatched = now, true }, []string{"no longer watched", "!✅", "!["}},
 		"dark during an upgrade":          {func(i *store.Incident) { i.Cause = blind }, []string{"dark for 1h during its upgrade to 4.16.9", "token expired (401)"}},
 		"unexplained": {
 			func(i *store.Incident) { i.Kind, i.Finding = store.IncidentUnexplained, nil }, []string{"No known cause.", "!Cause:"},

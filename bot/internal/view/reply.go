@@ -105,6 +105,8 @@ func eventLine(e store.Event) chat.Line {
 		return done("👀 Acknowledged")
 	case store.EventTaken:
 		return done("🙋 Taken")
+	case store.EventSupportCase:
+		return slices.Concat(chat.Line{chat.Text("📦 Support case sent")}, mentions(" to ", e.User), chat.Line{chat.Text(".")})
 	case store.EventNote:
 		// A mention would ping its author.
 		return chat.Line{chat.Bold("📝 Note by " + name(cmp.Or(e.UserName, e.User)) + ": "), chat.Text(e.Summary)}
