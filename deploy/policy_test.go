@@ -25,6 +25,7 @@ const addLabel = `{"metadata": {"labels": {"stray": "yes"}}}`
 // strayPatches are changes that each fix's role allows, and the policy must not.
 var strayPatches = map[string][]string{
 	"resume-pool":    {addLabel, `{"spec": {"maxUnavailable": 3}}`, `{"spec": {"paused": false, "nodeSelector": null}}`, `{"metadata": {"finalizers": ["example.com/stray"]}}`},
+	"pause-pool":     {addLabel, `{"spec": {"paused": true, "maxUnavailable": 3}}`},
 	"uncordon-node":  {addLabel, `{"spec": {"taints": [{"key": "stray", "effect": "NoExecute"}]}}`, `{"metadata": {"annotations": {"machineconfiguration.openshift.io/desiredConfig": "other"}}}`},
 	"ack-admin-gate": {addLabel, `{"immutable": true}`, `{"binaryData": {"stray": "AA=="}}`},
 	"cancel-update":  {addLabel, `{"spec": {"upstream": "https://updates.example.com"}}`, `{"spec": {"desiredUpdate": {"force": true}}}`},
@@ -99,6 +100,21 @@ func TestThePolicyLetsEachFixThroughAndNothingElse(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestThePolicyRefusesToPauseAPoolThatRunsEtcd(t *testing.T) {
+	s := kube.Serving(t, scenario.HarmedWorkers(time.Now()).AddPool("arbiter"))
+	apply(t, s, "cluster/read", "cluster/fixer", "cluster/fixes/pause-pool", "cluster/fixes/resume-pool")
+	pools := dynamic.NewForConfigOrDie(account(t, s, "upgradebot-fixer")).Resource(resourceOf(triage.Pools.Resource))
+	pause := func(pool string) error {
+		_, err := pools.Patch(t.Context(), pool, types.MergePatchType, []byte(`{"spec": {"paused": true}}`),
+			metav1.PatchOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: remedy.FieldManager})
+		return err
+	}
+	for _, pool := range []string{"master", "arbiter"} {
+		eventually(t, func() error { return byPolicy("pausing "+pool, pause(pool)) })
+	}
+	must(t, pause("worker"))
 }
 
 func byPolicy(what string, err error) error {

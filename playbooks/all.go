@@ -21,6 +21,7 @@ func All() []*triage.Playbook {
 		// A pool or a node does not move.
 		renderFailed,
 		imageBuild,
+		rebootLoop,
 		nodeDown,
 		pausedPool,
 		kubeletCertificate,
@@ -51,6 +52,10 @@ func All() []*triage.Playbook {
 		apiServiceDown,
 		expiredCertificate,
 		leaderLock,
+		flappingOperator,
+
+		// The update goes on, and breaks things.
+		updateHarm,
 
 		// Waits, and what the next update should know.
 		nodesUpdating,

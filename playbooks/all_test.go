@@ -12,6 +12,13 @@ import (
 func TestEachPlaybookFiresInItsScenario(t *testing.T) {
 	for _, p := range All() {
 		t.Run(p.ID, func(t *testing.T) {
+			if i := slices.IndexFunc(scenario.Replays(), func(r scenario.Replay) bool { return r.Playbook == p.ID }); i >= 0 {
+				r := scenario.Replays()[i]
+				if d := replay(t, r.Build(now)...); d.Verdict != r.Verdict || len(d.Findings) == 0 || d.Findings[0].Playbook != p.ID || d.Findings[0].Subject != r.Subject {
+					t.Fatalf("got %s with %q, want %s on %s", d.Verdict, roots(d), r.Verdict, r.Subject)
+				}
+				return
+			}
 			all := scenario.All()
 			i := slices.IndexFunc(all, func(s scenario.Scenario) bool { return s.Playbook == p.ID })
 			if i < 0 {

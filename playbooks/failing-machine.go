@@ -4,13 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	configv1 "github.com/openshift/api/config/v1"
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/machines"
-	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/playbooks/internal/walk"
@@ -29,7 +25,7 @@ Each finding says what to mend. Never delete a master's Machine before you have 
 	Run: func(c *triage.Cluster) []triage.Finding {
 		causes := walk.Causes(c, walk.FailingMachine)
 		var faults []machines.Fault
-		if unprompted := c.Deep() && hasMachines(c); unprompted || len(causes) > 0 {
+		if unprompted := c.Deep() && machines.InUse(c); unprompted || len(causes) > 0 {
 			faults = lists.Filter(machines.Faults.Of(c), func(m machines.Fault) bool { return unprompted || len(through(causes, m)) > 0 })
 		}
 		key := func(m machines.Fault) string { return machineKey(c, m) }
@@ -40,26 +36,6 @@ Each finding says what to mend. Never delete a master's Machine before you have 
 			return f
 		})
 	},
-}
-
-// hasMachines spares a cluster without Machines the blind spot, and a small one the request.
-func hasMachines(c *triage.Cluster) bool {
-	operator := c.Operator("machine-api")
-	if operator == nil || !slices.ContainsFunc(operator.Status.RelatedObjects, func(r configv1.ObjectReference) bool { return r.Resource == machines.Machines.Plural }) {
-		return false
-	}
-	if len(c.Nodes()) <= nodehealth.SmallCluster {
-		nodes, _ := triage.Nodes.List(c, triage.Filter{})
-		return slices.ContainsFunc(nodes, machines.NamedBy)
-	}
-	worker := max(0, slices.IndexFunc(c.Nodes(), func(n *triage.Node) bool { return !n.ControlPlane() }))
-	var node *corev1.Node
-	// A cluster this large most likely has Machines, so their list does not wait for the node.
-	lists.Parallel(
-		func() { node, _ = triage.Nodes.Get(c, "", c.Nodes()[worker].Name) },
-		func() { machines.Machines.Probe(c, triage.Filter{Namespace: machines.Namespace}) },
-	)
-	return node != nil && machines.NamedBy(node)
 }
 
 // through returns the causes whose chains pass one of some Machines.

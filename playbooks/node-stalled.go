@@ -12,6 +12,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/daemon"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/machines"
 	"github.com/upgradebot/upgradebot/playbooks/internal/nodehealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/podhealth"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
@@ -92,7 +93,7 @@ func disagreement(n *triage.Node, report *triage.MachineConfigNode) string {
 
 // staleReports notes the idle nodes whose MachineConfigNode has long asked for another config.
 func staleReports(c *triage.Cluster) []triage.Finding {
-	if !c.Deep() || len(c.Nodes()) > nodehealth.SmallCluster || triage.ReleaseBefore(c.Version().Status.Desired.Version, 4, 15) {
+	if !c.Deep() || len(c.Nodes()) > machines.SmallCluster || triage.ReleaseBefore(c.Version().Status.Desired.Version, 4, 15) {
 		return nil
 	}
 	reports, _ := triage.MachineConfigNodes.List(c, triage.Filter{})

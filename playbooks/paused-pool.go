@@ -10,6 +10,7 @@ import (
 	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
+	"github.com/upgradebot/upgradebot/playbooks/internal/harm"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/playbooks/internal/sentence"
@@ -47,16 +48,23 @@ var pausedPool = &triage.Playbook{
 	Title: "A MachineConfigPool is paused",
 	Doc: `Fires for every paused pool, and says which client paused it and which GitOps application owns it. A paused master pool that an update or the machine-config operator waits on is a blocker. So is a pause that has let the kubelets' certificates expire, which can happen up to 4.12. A pool left paused after an update, or before the next, is a warning.
 
-A worker or custom pool paused while the control plane updates, or across an EUS update, is a plan and only a note. So is a pause by the SR-IOV or Compliance operator, within the rollout patience.
+A worker or custom pool paused while the control plane updates, or across an EUS update, is a plan and only a note. So is a pause by the SR-IOV or Compliance operator, within the rollout patience. A pause that upgradebot made is a warning, or a part of update-harm's finding while that lasts.
 
 Resume the pool once the reason for the pause is gone.`,
+	Reads: harm.Reads,
 	Fixes: []*triage.FixKind{fixes.ResumePool},
 	Run: func(c *triage.Cluster) []triage.Finding {
 		paused := lists.Filter(c.Pools(), func(pool *mcfgv1.MachineConfigPool) bool {
-			return pool.Spec.Paused && (c.PoolProgress(pool).Total > 0 || triage.RequiredForUpgrade(pool))
+			return pool.Spec.Paused && (c.PoolProgress(pool).Total > 0 || triage.RequiredForUpgrade(pool)) && !stopsHarm(c, pool)
 		})
 		return lists.Map(paused, func(pool *mcfgv1.MachineConfigPool) triage.Finding { return judgePause(c, pool) })
 	},
+}
+
+// stopsHarm reports a pause that is part of update-harm's finding. To offer its end would spread the harm.
+func stopsHarm(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) bool {
+	return fixes.OwnPause(pool) && !fixes.RunsEtcd(c, pool) && len(fixes.Untold(c, pool)) > 0 &&
+		slices.ContainsFunc(harm.Found.Of(c).Workloads, func(w harm.Workload) bool { return len(w.Spared) > 0 })
 }
 
 func judgePause(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Finding {
@@ -87,6 +95,9 @@ func judgePause(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Findin
 	case required && c.Updating():
 		f.Severity, f.Blocks = triage.Warning, triage.AllUpdates
 		f.Summary = fmt.Sprintf("The %s pool is paused, and will hold this update when it reaches the nodes.", pool.Name)
+	case fixes.OwnPause(pool) && pending > 0:
+		f.Severity = triage.Warning
+		f.Summary = fmt.Sprintf("The %s pool is still paused by upgradebot, on an approval, so %s are held back.", pool.Name, waiting)
 	case eusTarget != "":
 		f.Summary = fmt.Sprintf("The %s pool is paused for the EUS update to %s. Its nodes then reboot once, after the last hop.", pool.Name, eusTarget)
 		return lapsedCertificates(f, c, pool)

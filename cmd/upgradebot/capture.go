@@ -21,7 +21,7 @@ func newCaptureCommand() *cobra.Command {
 		Use:   "capture [PATH...]",
 		Short: "Save what a diagnosis reads, so that anyone can replay it",
 		Long: `Diagnose a cluster, or the captures at PATH, and save exactly what was read in one JSON file.
-"triage" and "check" give the same diagnosis from that file.
+"triage" and "check" give the same diagnosis from that file, and "triage --before" compares with it.
 
 Credentials, environment values and the contents of MachineConfigs are masked.
 Names, addresses, messages and the log lines that were read are not.`,
@@ -34,6 +34,7 @@ Names, addresses, messages and the log lines that were read are not.`,
 			}
 			recorder := dump.NewRecorder(s.source)
 			s.source, s.options.Checklist = recorder, playbooks.Checklist()
+			s.readAsForComparison(cmd.Context())
 			d, err := s.diagnose(cmd.Context())
 			if err != nil {
 				return err

@@ -21,6 +21,7 @@ type diagnoseFlags struct {
 	now      nowFlag
 	patience patienceFlag
 	site     siteFlag
+	before   beforeFlag
 	timeout  time.Duration
 	target   string
 }
@@ -101,16 +102,19 @@ func (f *diagnoseFlags) openCluster(s *subject) error {
 	return nil
 }
 
+func (s *subject) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.timeout > 0 {
+		return context.WithTimeout(ctx, s.timeout)
+	}
+	return context.WithCancel(ctx)
+}
+
 // diagnose runs the playbooks once, and closes the subject.
 func (s *subject) diagnose(ctx context.Context) (*triage.Diagnosis, error) {
 	defer s.close()
 	defer s.status.clear()
-	reading := ctx
-	if s.timeout > 0 {
-		var cancel context.CancelFunc
-		reading, cancel = context.WithTimeout(ctx, s.timeout)
-		defer cancel()
-	}
+	reading, cancel := s.withTimeout(ctx)
+	defer cancel()
 	d := triage.Diagnose(reading, s.source, s.playbooks, s.options)
 	s.options.Now, s.options.Clock = d.ObservedAt, nil // which a capture saves
 	return d, ctx.Err()
@@ -121,7 +125,13 @@ func (f *diagnoseFlags) diagnose(cmd *cobra.Command, paths []string) (*triage.Di
 	if err != nil {
 		return nil, err
 	}
-	return s.diagnose(cmd.Context())
+	if err := f.before.giveTo(cmd, s); err != nil {
+		s.status.clear()
+		s.close()
+		return nil, err
+	}
+	d, err := s.diagnose(cmd.Context())
+	return d, cmp.Or(err, f.before.check(d))
 }
 
 // clusterFlags choose the cluster that was read. A capture has none: the current context may be any other cluster.

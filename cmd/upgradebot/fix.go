@@ -53,6 +53,7 @@ Exit code 0: it worked, or is still under way when --wait ends. 1: refused, did 
 		},
 	}
 	flags.register(cmd)
+	flags.before.register(cmd)
 	cmd.Flags().BoolVar(&session.DryRun, "dry-run", false, "show the server's dry run and change nothing")
 	cmd.Flags().BoolVarP(&session.Yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&session.Undo, "undo", false, "take back the last such fix in the journal")

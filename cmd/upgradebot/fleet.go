@@ -128,6 +128,8 @@ func (f *fleetFlags) load(cmd *cobra.Command, paths []string) (*config.Config, e
 	switch {
 	case f.config == "":
 		return nil, errors.New("--clusters picks from the bot's config; name that with --config")
+	case len(f.diagnose.before.paths) > 0:
+		return nil, errors.New("--before is a capture of one cluster, so it cannot go with --config")
 	case len(paths) > 0, f.diagnose.kube != kubeFlags{}:
 		return nil, errors.New("--config says where the clusters are, so it cannot go with files, --kubeconfig or --context")
 	}

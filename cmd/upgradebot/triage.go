@@ -23,6 +23,7 @@ from "oc get", or "-" for standard input.
 Exit code 0: nothing blocks. 1: something blocks. 2: could not tell.`,
 		Example: `  upgradebot triage --context prod-east
   upgradebot triage must-gather.tar.gz -o markdown
+  upgradebot triage --before yesterday.json
   upgradebot triage --config config.yaml --clusters env=prod
   oc get clusterversion,co,mcp,nodes -o yaml | upgradebot triage -`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -40,6 +41,7 @@ Exit code 0: nothing blocks. 1: something blocks. 2: could not tell.`,
 		},
 	}
 	flags.register(cmd)
+	flags.before.register(cmd)
 	output.register(cmd)
 	fleet.register(cmd, &flags, &output)
 	return cmd

@@ -23,7 +23,7 @@ type Scenario struct {
 
 const long = 2 * time.Hour
 
-// All returns a scenario for each playbook. Each needs a deep pass at its own Now.
+// All returns a scenario for each playbook that is not among [Replays]. Each needs a deep pass at its own Now.
 func All() []Scenario {
 	node := func(name string) triage.Ref { return triage.Nodes.Ref("", name) }
 	operator := func(name string) triage.Ref { return triage.Operators.Ref("", name) }
@@ -48,6 +48,9 @@ func All() []Scenario {
 		stuck("missing-config", node("worker-1"), MissingConfig),
 		stuck("etcd-status-rejection", triage.Etcds.Ref("", "cluster"), EtcdDeadlock),
 		stuck("node-stalled", node("master-0"), NeverAccepted),
+		stuck("update-harm", triage.DaemonSets.Ref("security", "agent"), func(now time.Time) *Cluster {
+			return HarmedWorkers(now).Updated(time.Minute, "worker-2").Agent(7*time.Minute, Workers...)
+		}),
 		addOnScenario(),
 
 		stuck("version-operator-down", triage.Deployments.Ref("openshift-cluster-version", "cluster-version-operator"), from(func(c *Cluster) *Cluster {

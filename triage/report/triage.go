@@ -26,6 +26,7 @@ func Triage(d *triage.Diagnosis, opts Options) *Report {
 	for _, f := range describe.Findings(d) {
 		r.finding(d, f, describe.Tag(d, f))
 	}
+	r.comparison(d)
 	r.progress(d)
 	if step := standing.NextStep(d); step.Text != "" {
 		r.add(label, plain, "What comes next")
@@ -79,6 +80,20 @@ func lasting(d *triage.Diagnosis, since time.Time) string {
 		return ""
 	}
 	return " for " + triage.Age(d.ObservedAt.Sub(since))
+}
+
+func (r *Report) comparison(d *triage.Diagnosis) {
+	if d.Comparison == nil {
+		return
+	}
+	r.section(plain, "Before and after", "")
+	if before := d.Comparison.Before; !before.IsZero() {
+		r.add(item, plain, "Compared with "+clock(before)+".")
+	}
+	r.add(item, plain, describe.Comparison(d.Comparison))
+	for _, risk := range d.KnownRisks {
+		r.add(item, plain, fmt.Sprintf("Known risk %s %s. %s %s", risk.Name, standing.Exposure(risk), risk.Message, risk.URL))
+	}
 }
 
 func (r *Report) progress(d *triage.Diagnosis) {

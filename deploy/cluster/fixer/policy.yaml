@@ -240,6 +240,12 @@ spec:
         [dyn(object).?spec.orValue({})].all(now, [dyn(oldObject).?spec.orValue({})].all(was,
         now.all(k, k in ["paused"] || k in was && now[k] == was[k]) &&
         was.all(k, k in ["paused"] || k in now)))
+    - message: "upgradebot may pause a pool that runs etcd only to undo its own resume"
+      expression: >-
+        !object.?spec.?paused.orValue(false) || oldObject.?spec.?paused.orValue(false) ||
+        !(oldObject.metadata.name in ["master", "arbiter"] ||
+        "operator.machineconfiguration.openshift.io/required-for-upgrade" in oldObject.metadata.?labels.orValue({})) ||
+        dyn(oldObject.metadata).?managedFields.orValue([]).exists(entry, entry.?manager.orValue("") == "upgradebot")
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

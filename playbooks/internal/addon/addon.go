@@ -67,5 +67,5 @@ func list[T any](c *triage.Cluster, operator string, kind triage.Kind[T], filter
 func followToPod(c *triage.Cluster, f *triage.Finding, fault podhealth.Fault) {
 	why := podhealth.Explain(c, fault)
 	f.Details = slices.Concat(f.Details, []string{"Its pod " + fault.Pod.Name + " " + why.Why + "."}, why.Details)
-	f.Evidence, f.NextSteps, f.CausedBy = slices.Concat(f.Evidence, why.Evidence), slices.Concat(why.Advice, f.NextSteps), why.CausedBy
+	f.Evidence, f.NextSteps, f.CausedBy = slices.Concat(f.Evidence, why.Evidence), slices.Concat(why.Advice, f.NextSteps), append(why.CausedBy, podhealth.WorkloadOf(fault.Pod))
 }

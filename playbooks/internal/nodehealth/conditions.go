@@ -8,6 +8,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/machines"
 	"github.com/upgradebot/upgradebot/playbooks/internal/symptom"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -20,7 +21,7 @@ func ReadyButUnavailable(c *triage.Cluster, kind corev1.NodeConditionType) (f tr
 		visible := lists.Filter(c.Members(pool), func(n *triage.Node) bool { return n.NotReady || n.Cordoned || n.Updating() && !n.Failed() })
 		return int(pool.Status.UnavailableMachineCount) > len(visible)
 	})
-	if !unaccounted && (!c.Deep() || len(c.Nodes()) > SmallCluster) {
+	if !unaccounted && (!c.Deep() || len(c.Nodes()) > machines.SmallCluster) {
 		return f, first, false
 	}
 	nodes, _ := triage.Nodes.List(c, triage.Filter{})

@@ -43,7 +43,6 @@ func FaultOf(c *triage.Cluster, pod *corev1.Pod) (Fault, bool) {
 		return Fault{}, false
 	}
 	// A container that is ready for a moment in each loop keeps its pod's condition young.
-	const certainLoop = 5
 	looping := fault.Kind == Crashes && fault.Container.RestartCount >= certainLoop && diedYoung(fault.Container)
 	return fault, (c.MayBeOverdue(since, c.Patience().Operator) || looping) && !JustBack(c, pod.Spec.NodeName)
 }

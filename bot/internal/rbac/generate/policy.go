@@ -18,6 +18,14 @@ var limits = map[string]validation{
 		"!object.spec.?desiredUpdate.?force.orValue(false)",
 		"upgradebot may cancel an update and undo that, but never force one",
 	},
+	// The Undo of resume-pool pauses the master pool again, and only then does upgradebot own a field of it.
+	triage.PauseFix: {
+		`!object.?spec.?paused.orValue(false) || oldObject.?spec.?paused.orValue(false) ||` + "\n" +
+			`!(oldObject.metadata.name in ["master", "arbiter"] ||` + "\n" +
+			`"operator.machineconfiguration.openshift.io/required-for-upgrade" in oldObject.metadata.?labels.orValue({})) ||` + "\n" +
+			`dyn(oldObject.metadata).?managedFields.orValue([]).exists(entry, entry.?manager.orValue("") == "` + triage.FieldManager + `")`,
+		"upgradebot may pause a pool that runs etcd only to undo its own resume",
+	},
 	"release-lock": {
 		`!has(oldObject.data) && !has(oldObject.binaryData) && has(oldObject.metadata.ownerReferences) && oldObject.metadata.ownerReferences.map(o, o.kind) == ["Pod"]`,
 		"upgradebot may delete only a leader lock: an empty ConfigMap that one Pod owns",
@@ -71,6 +79,7 @@ func onlyFields(fields []string) []validation {
 	if fields == nil {
 		return nil
 	}
+	fields = slices.Compact(fields)
 	message := "upgradebot may change only " + strings.Join(fields, " and ")
 	mayDiffer := map[string][]string{}
 	// The server itself changes these three on a write.

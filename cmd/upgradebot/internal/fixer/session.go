@@ -147,7 +147,7 @@ func (s *Session) apply(ctx context.Context, t *task) error {
 		return fmt.Errorf("%w; run the same command again, which goes on from where this one stopped", err)
 	}
 	s.say("Applied.")
-	if t.Undoes {
+	if t.Undoes != (t.Fix.ID == triage.PauseFix) {
 		if d, err := s.Diagnose(ctx); err == nil {
 			s.say("%s", cmp.Or(remedy.StillRebooting(d, &t.Fix), "No node is rebooting because of it."))
 		}

@@ -1,0 +1,4 @@
+# Generated from the playbooks by `make generate`. DO NOT EDIT.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [role.yaml]
