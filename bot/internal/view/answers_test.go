@@ -21,7 +21,7 @@ func TestStatusPutsTheWorstFirstAndOwnsUpToOldData(t *testing.T) {
 	}}
 	shows(t, Status(fleet, "", now).text(), "6 clusters", "2 stuck · ⚫ 1 unreadable · 🔵 1 updating · 🟢 2 healthy",
 		"stuck-long", "https://slack.example.com/t", "stuck-just", "dark", "unreachable", "moving 4.16.1 → 4.16.9 · 40%",
-		"b-warned", "a-fine", "last polled 2h ago", "The oldest poll is from 12 Jun 10:00 UTC, 2h before")
+		"b-warned", "a-fine", "last polled 2h ago", "The oldest poll is from 12 Jun 2026 10:00 UTC, 2h before")
 }
 
 func TestCheckIsGreenOnlyWhenAllWasRead(t *testing.T) {
@@ -98,7 +98,10 @@ func TestWhatALongCausePushesOffWhysFirstPageIsOnTheSecond(t *testing.T) {
 	inc := pausedMaster()
 	inc.Finding.Severity, inc.Finding.Summary = triage.Blocker, strings.Repeat("A long account. ", 20)
 	inc.Finding.Details, inc.Finding.Explains = []string{inc.Finding.Summary}, []triage.Ref{{Kind: "Node", Name: "n"}}
-	fixes := []chat.Block{chat.Buttons(chat.Button{Label: "One"}), chat.Say("The other's effect.").Blocks[0], chat.Buttons(chat.Button{Label: "Two"})}
+	fixes := []chat.Block{
+		chat.Para(chat.Text(strings.Repeat("Its effect. ", 15))), chat.Buttons(chat.Button{Label: "One"}),
+		chat.Para(chat.Text("The other's effect.")), chat.Buttons(chat.Button{Label: "Two"}),
+	}
 	c := Cluster{
 		Diagnosis: &triage.Diagnosis{Verdict: triage.Stuck, Findings: []triage.Finding{*inc.Finding}},
 		Incidents: []store.Incident{inc}, Fixes: map[string][]chat.Block{inc.Finding.Key: fixes},
