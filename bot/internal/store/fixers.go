@@ -21,18 +21,24 @@ func (tx *Tx) Fixers(cluster, finding string, since time.Time) ([]string, error)
 	return slices.Compact(people), err
 }
 
-// Pausers returns who approved the pause of some pools, where that is the last fix that each had and it still stands.
+// resumeFix is the id of the fix that resumes a pool. Its undo, which has the same id, is a pause.
+const resumeFix = "resume-pool"
+
+// Pausers returns who approved the pause of some pools, unless a later fix or somebody else has ended that pause.
 func (tx *Tx) Pausers(cluster string, pools []string) ([]string, error) {
-	fixes, err := tx.AppliedFixes(cluster, time.Time{})
-	last := map[string]AppliedFix{}
-	for _, fix := range fixes {
-		last[fix.Subject] = fix
+	offers, err := all(tx, document[Offer], `SELECT record FROM fix_offers WHERE cluster = $1 AND written_at > 0 ORDER BY written_at, id`, cluster)
+	last := map[string]Offer{}
+	for _, o := range offers {
+		if o.Position.Step > 0 && (o.Fix.ID == triage.PauseFix || o.Fix.ID == resumeFix) {
+			last[o.Fix.Subject.Name] = o
+		}
 	}
 	var people []string
 	for _, pool := range pools {
-		fix := last[triage.Pools.Ref("", pool).String()]
-		if fix.Fix == triage.PauseFix && fix.Outcome != AuditUndone && fix.Outcome != AuditPutBack {
-			people = append(people, fix.Approvers...)
+		o := last[pool]
+		pauses := o.Fix.ID == triage.PauseFix && o.Undoes == "" || o.Fix.ID == resumeFix && o.Undoes != ""
+		if pauses && o.Outcome != AuditPutBack {
+			people = append(people, o.ApproverIDs()...)
 		}
 	}
 	slices.Sort(people)

@@ -3,6 +3,7 @@ package watch
 import (
 	"context"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -152,4 +153,24 @@ func TestOwnPausesShareNoThreadAndRemindersCanBeOff(t *testing.T) {
 	r.poll(healthy, "edge-0")
 	r.expectIncidents("4 clusters: an update has broken workloads", "edge-0: an update has broken workloads")
 	r.expectReplies()
+}
+
+func TestWhoeverUndoesAResumeHasPausedThePool(t *testing.T) {
+	s := storetest.New(t)
+	for i, step := range []struct {
+		fix, undoes string
+		pauses      bool
+	}{{triage.PauseFix, "", true}, {triage.PauseFix, "0", false}, {"resume-pool", "", false}, {"resume-pool", "2", true}} {
+		id := strconv.Itoa(i)
+		storetest.Update(t, s, func(tx *store.Tx) error {
+			return tx.SaveOffer(&store.Offer{
+				ID: id, Cluster: "east", Fix: triage.Fix{ID: step.fix, Subject: workerPool}, Undoes: step.undoes, State: store.OfferClosed,
+				Approvers: []store.Approver{{ID: id}}, WrittenAt: noon, Position: remedy.Position{Step: 1},
+			})
+		})
+		got := storetest.Get(t, s, func(tx *store.Tx) ([]string, error) { return tx.Pausers("east", []string{"worker"}) })
+		if step.pauses != (len(got) > 0) || step.pauses && got[0] != id {
+			t.Errorf("after %+v, the pausers are %q", step, got)
+		}
+	}
 }
