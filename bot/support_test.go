@@ -90,7 +90,7 @@ func TestASupportCaseHasTheClusterAsItWasWhenTheIncidentOpened(t *testing.T) {
 	click := func(t *testing.T, user string) (labslack.Message, []labslack.Message) {
 		t.Helper()
 		had, direct := len(s.Private(user)), len(directTo(s, user, 0))
-		if _, err := s.Click(user, thread, "Support case"); err != nil {
+		if _, err := s.Click(user, s.Current(thread), "Support case"); err != nil {
 			t.Fatal(err)
 		}
 		var all []labslack.Message
@@ -136,7 +136,7 @@ func TestASupportCaseHasTheClusterAsItWasWhenTheIncidentOpened(t *testing.T) {
 		if report := sent[1].File.Content; !strings.Contains(report, printed) || !strings.Contains(report, "Resolved") {
 			t.Errorf("the report is:\n%s", report)
 		}
-		if history := s.Ask(t, labslack.Member, labslack.Channel, "/upgrade history prod-east"); !history.Contains("upport") {
+		if history := s.Ask(t, labslack.Member, labslack.Channel, "/upgrade history prod-east"); !history.Contains("Support case sent to @" + labslack.Approver) {
 			t.Errorf("the history is:\n%s", history)
 		}
 	})

@@ -17,7 +17,7 @@ import (
 
 func TestEveryCauseAndItsFixAreOnTheFirstScreen(t *testing.T) { everyCause(t) }
 
-// everyCause asks why in the scenario of each playbook, and returns the workspace.
+// everyCause types why in the scenario of each playbook, and returns the workspace.
 func everyCause(t *testing.T) *slack.Server {
 	bot := bottest.New(t, bottest.Options{
 		Clusters: map[string]*rest.Config{"prod-east": kube.Shared(t).Config()},
@@ -34,9 +34,12 @@ func everyCause(t *testing.T) *slack.Server {
 			root := triage.Diagnose(t.Context(), sc.Build(now).Source(), playbooks.All(), triage.Options{Now: now, Deep: true}).Findings[0]
 
 			r.t = t
-			answer := r.ask("why prod-east")
-			// The first words are enough, and come before any age, which moves.
-			r.open(answer).sees(strings.Join(strings.Fields(root.Summary)[:3], " "))
+			r.page.Go(t, bot.Slack.URL()+"#channel="+slack.PrivateChannel)
+			r.page.Type(t, "/upgrade why prod-east")
+			answer := bot.Slack.WaitPrivate(t, slack.Approver)
+			defer bot.Slack.Delete(answer)
+			// The channel shows the answer's end. The first words are enough, and come before any age, which moves.
+			r.sees(strings.Join(strings.Fields(root.Summary)[:3], " "))
 			if len(root.Fixes) > 0 {
 				r.sees(answer.Buttons[0].Label)
 			}

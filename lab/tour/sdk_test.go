@@ -11,3 +11,5 @@ import (
 func TestSDKsAcceptEachKindOfMessage(t *testing.T) { sdk.Judge(t, badNight(t)) }
 
 func TestSDKsAcceptEveryCause(t *testing.T) { sdk.Judge(t, everyCause(t)) }
+
+func TestSDKsAcceptEveryPopup(t *testing.T) { sdk.Judge(t, everyButton(t, true)) }
