@@ -62,6 +62,7 @@ func badNight(t *testing.T) *slack.Server {
 	playOperator(t, east)
 	r.open(incident).page.Click(t, resume)
 	progress := s.WaitReply(t, incident, slack.Approver, "spec.paused")
+	r.page.Become(t, slack.Approver) // closes the popup, which would be in every later picture
 	summary := s.WaitMessage(t, "prod-east", "upgraded")
 	run.AwaitDelivered()
 	r.open(progress).sees(resume, "It worked", "spec.paused").keep("fix")
