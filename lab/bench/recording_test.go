@@ -76,8 +76,10 @@ func recordMinutes(b *testing.B, cluster *scenario.Cluster, want triage.Verdict,
 	}))
 	config := &rest.Config{Host: proxy.URL}
 	source := live.NewCache(must(live.New(config)))
+	memory := &triage.Memory{}
 	for pass, deep := range []bool{true, false} {
-		if d := triage.Diagnose(b.Context(), source, playbooks.All(), triage.Options{Now: time.Now(), Deep: deep}); d.Verdict != want || len(d.BlindSpots) > 0 {
+		d := triage.Diagnose(b.Context(), source, playbooks.All(), triage.Options{Now: time.Now(), Deep: deep, Memory: memory})
+		if memory = d.Memory; d.Verdict != want || len(d.BlindSpots) > 0 {
 			b.Fatalf("want a cluster that is %s, got %+v", want, d)
 		}
 		passMinute(b, server, pass)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/upgradebot/upgradebot/bot"
 	"github.com/upgradebot/upgradebot/lab/internal/process"
@@ -23,6 +24,8 @@ import (
 	labslack "github.com/upgradebot/upgradebot/lab/slack"
 )
 
+const badUpdate = "prod-south"
+
 var clusters = []struct {
 	name, fault string
 	build       func(time.Time) *scenario.Cluster
@@ -30,6 +33,7 @@ var clusters = []struct {
 	{"prod-east", "someone paused the master pool", scenario.PausedMaster},
 	{"prod-west", "a master is down, and the network operator takes the blame", scenario.DeadMaster},
 	{"edge-new", "etcd crashes in an install, and its operator's typed status updates are rejected", scenario.EtcdDeadlock},
+	{badUpdate, "its update breaks a DaemonSet on each worker that it reaches, and goes on", beforeBadUpdate},
 	{"staging", "well today, but not ready for its next update", scenario.Unready},
 }
 
@@ -38,6 +42,7 @@ type demo struct {
 	pace    time.Duration
 	files   *process.Group
 	servers []*kube.Server
+	built   time.Time
 }
 
 func main() {
@@ -74,27 +79,61 @@ func (d *demo) run(ctx context.Context) (err error) {
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	for _, server := range d.servers {
-		group.Go(func() error { return mco.Run(ctx, server.Client(), d.pace) })
+	for i, server := range d.servers {
+		group.Go(func() error { return d.play(ctx, clusters[i].name, server, slack) })
 		group.Go(func() error { return retryTypedStatus(ctx, server.Config(), d.pace) })
 	}
 	group.Go(func() error {
 		log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 		return bot.Serve(ctx, bot.Options{Config: d.files.Path("config.yaml"), Log: log})
 	})
-	d.welcome(slack.URL())
+	group.Go(func() error { return d.welcome(ctx, slack) })
 	return group.Wait()
 }
 
+// play moves a cluster's nodes. A server that hangs or dies is the bot's to report, and ends nothing.
+func (d *demo) play(ctx context.Context, name string, server *kube.Server, slack *labslack.Server) error {
+	pace, kubelets := d.pace, func(context.Context) error { return nil }
+	if name == badUpdate {
+		// The first incident is posted after the grace period, by when the bot has seen every cluster at rest.
+		if err := slack.Until(ctx, func() bool { return offering(slack, resumeMaster).TS != "" }); err != nil {
+			return err
+		}
+		var err error
+		if kubelets, err = startBadUpdate(ctx, server, d.built); err != nil {
+			return err
+		}
+		pace = max(pace, time.Second) // a node's return is dated to the second
+	}
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+		defer cancel()
+		_ = errors.Join(mco.Step(ctx, server.Client()), kubelets(ctx)) // the next step tries again
+	}, pace)
+	return nil
+}
+
+const resumeMaster = "Resume master pool"
+
+// offering returns the message that has a button, or the zero one.
+func offering(slack *labslack.Server, label string) labslack.Message {
+	for _, m := range slack.Messages(labslack.Channel) {
+		if _, has := m.Button(label); has {
+			return m
+		}
+	}
+	return labslack.Message{}
+}
+
 func (d *demo) startClusters(ctx context.Context) error {
-	d.servers = make([]*kube.Server, len(clusters))
+	d.servers, d.built = make([]*kube.Server, len(clusters)), time.Now()
 	group, ctx := errgroup.WithContext(ctx)
 	for i, cluster := range clusters {
 		group.Go(func() (err error) {
 			if d.servers[i], err = kube.Start(ctx); err != nil {
 				return err
 			}
-			if err := d.servers[i].Apply(ctx, cluster.build(time.Now())); err != nil {
+			if err := d.servers[i].Apply(ctx, cluster.build(d.built)); err != nil {
 				return err
 			}
 			return kube.WriteKubeconfig(d.kubeconfig(cluster.name), cluster.name, d.servers[i].Config())
@@ -105,12 +144,13 @@ func (d *demo) startClusters(ctx context.Context) error {
 
 func (d *demo) kubeconfig(cluster string) string { return d.files.Path(cluster + ".kubeconfig") }
 
-// The grace lets the progress messages go first, so that the causes and their buttons are the last in the channel.
+// The grace lets the progress messages go first. The short patience stands for the five minutes that a crash must last.
 const config = `slack: {channel: %s, apiURL: %q, botTokenFile: bot-token, appTokenFile: app-token}
 approvers: [%s, %s]
 fixes: {allowDangerous: [lift-status-rule]}
 poll: "@every 2s"
 grace: 4s
+patience: {retry: 5s}
 store: upgradebot.db
 clusters:
 `
@@ -128,8 +168,12 @@ func (d *demo) writeConfig(slack *labslack.Server) error {
 	)
 }
 
-func (d *demo) welcome(url string) {
-	fmt.Printf("\nOpen %s\n\n", url)
+// welcome gives the address of each button's own thread, so that the button is on the screen.
+func (d *demo) welcome(ctx context.Context, slack *labslack.Server) error {
+	if err := slack.Until(ctx, func() bool { return offering(slack, resumeMaster).TS != "" }); err != nil {
+		return err
+	}
+	fmt.Printf("\nOpen %s\n\n", slack.Link(offering(slack, resumeMaster)))
 	for _, cluster := range clusters {
 		fmt.Printf("  %-10s %s\n", cluster.name, cluster.fault)
 	}
@@ -142,6 +186,13 @@ The same diagnosis in another terminal:
 
 Ctrl-C stops everything.
 `, scenario.NextMinor, d.kubeconfig(clusters[0].name))
+
+	const pause = "Pause worker pool"
+	if err := slack.Until(ctx, func() bool { return offering(slack, pause).TS != "" }); err != nil {
+		return err
+	}
+	fmt.Printf("\nThe bot has caught the bad update of %s. Click %q in\n  %s\n", badUpdate, pause, slack.Link(offering(slack, pause)))
+	return nil
 }
 
 func (d *demo) close() (err error) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	mcfgclient "github.com/openshift/client-go/machineconfiguration/clientset/versioned/typed/machineconfiguration/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +18,7 @@ import (
 
 	"github.com/upgradebot/upgradebot/lab/browser"
 	"github.com/upgradebot/upgradebot/lab/internal/process"
+	"github.com/upgradebot/upgradebot/lab/kube"
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	labslack "github.com/upgradebot/upgradebot/lab/slack"
 	"github.com/upgradebot/upgradebot/triage"
@@ -36,8 +37,8 @@ func TestTheDemoInABrowserFromTheFirstClickToCtrlC(t *testing.T) {
 	demo := startDemo(t)
 	pools := mcfgclient.NewForConfigOrDie(must(clientcmd.BuildConfigFromFlags("", demo.kubeconfig))).MachineConfigPools()
 	page := browser.Open(t, demo.url)
-	for _, cause := range []string{"master pool is paused", "master-2", "currentRevision"} {
-		page.WaitText(t, cause)
+	if page.WaitText(t, resumeMaster); !page.OnScreen(t, resumeMaster) {
+		t.Errorf("the button that the terminal names is off the screen:\n%s", page.Text(t))
 	}
 
 	page.Become(t, labslack.Member)
@@ -49,11 +50,22 @@ func TestTheDemoInABrowserFromTheFirstClickToCtrlC(t *testing.T) {
 
 	page.Become(t, labslack.Approver)
 	page.Click(t, "Resume master pool")
-	page.WaitText(t, "prod-east: upgraded "+scenario.Release+" → "+scenario.NextPatch)
+	channel, _, _ := strings.Cut(demo.url, "#")
+	page.WaitText(t, "Approved by")
+	page.Go(t, channel)
+	for _, text := range []string{"master-2", "currentRevision", "prod-east: upgraded " + scenario.Release + " → " + scenario.NextPatch} {
+		page.WaitText(t, text)
+	}
 	pool := must(pools.Get(t.Context(), "master", metav1.GetOptions{}))
 	if owners := triage.Owners(pool, "spec", "paused"); pool.Spec.Paused || pool.Status.UpdatedMachineCount != 3 || owners[0].Manager != "upgradebot" {
 		t.Errorf("paused is %v, owned by %v, with %d masters updated", pool.Spec.Paused, owners, pool.Status.UpdatedMachineCount)
 	}
+
+	page.Go(t, demo.await(t, caught)[1])
+	page.WaitText(t, "DaemonSet security/agent fails only on updated nodes")
+	page.Click(t, "Pause worker pool")
+	page.Click(t, "Approve")
+	page.WaitText(t, "upgradebot has paused the worker pool")
 
 	demo.interrupt(t)
 }
@@ -75,18 +87,24 @@ func startDemo(t *testing.T) *runningDemo {
 	cmd.Env = append(os.Environ(), "BE_THE_DEMO=1", "TMPDIR="+d.temp)
 	d.process = must(group.Start(cmd))
 	d.pid = cmd.Process.Pid
+	match := d.await(t, welcome)
+	d.url, d.kubeconfig = match[1], match[2]
+	return d
+}
+
+var caught = regexp.MustCompile(`(?s)caught the bad update.*?(http\S+)\n`)
+
+func (d *runningDemo) await(t *testing.T, printed *regexp.Regexp) (match []string) {
 	err := d.process.Await(t.Context(), func(context.Context) error {
-		match := welcome.FindStringSubmatch(d.process.LastLines())
-		if match == nil {
-			return errors.New("it has printed no URL")
+		if match = printed.FindStringSubmatch(d.process.LastLines()); match == nil {
+			return fmt.Errorf("it has not printed %s", printed)
 		}
-		d.url, d.kubeconfig = match[1], match[2]
 		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return d
+	return match
 }
 
 // interrupt is Ctrl-C, after which neither a process nor a file may be left.
@@ -120,4 +138,16 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
+}
+
+func TestAServerThatIsGoneDoesNotEndTheDemo(t *testing.T) {
+	server := must(kube.Start(t.Context()))
+	if err := server.Stop(); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+	defer cancel()
+	if err := (&demo{pace: 10 * time.Millisecond}).play(ctx, "prod-east", server, nil); err != nil || ctx.Err() == nil {
+		t.Errorf("it stopped by itself, with %v", err)
+	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/upgradebot/upgradebot/lab/internal/program"
 )
 
-// StartScheduling runs the real scheduler, and the real controllers of budgets, ReplicaSets, StatefulSets and
-// DaemonSets, until the server stops. Nothing starts the pods.
+// StartScheduling runs the real scheduler, and the real controllers of budgets, Deployments, ReplicaSets,
+// StatefulSets and DaemonSets, until the server stops. Nothing starts the pods.
 func (s *Server) StartScheduling(ctx context.Context) error {
 	kubeconfig := s.group.Path("scheduling.kubeconfig")
 	if err := WriteKubeconfig(kubeconfig, "lab", s.admin); err != nil {
@@ -17,6 +17,6 @@ func (s *Server) StartScheduling(ctx context.Context) error {
 	if _, err := s.run(ctx, program.Scheduler, flags...); err != nil {
 		return err
 	}
-	_, err := s.run(ctx, program.ControllerManager, append(flags, "--controllers=disruption,replicaset,statefulset,daemonset")...)
+	_, err := s.run(ctx, program.ControllerManager, append(flags, "--controllers=disruption,deployment,replicaset,statefulset,daemonset")...)
 	return err
 }
