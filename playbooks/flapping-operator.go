@@ -21,7 +21,7 @@ var flappingOperator = &triage.Playbook{
 	Title: "An operator keeps failing and recovering",
 	Doc: `Fires when the bot has seen an operator turn degraded or unavailable four times within the rollout patience, over more than the operator patience. No single spell is long enough to count, so this takes a memory. It is a blocker while the update waits on that operator, and otherwise a warning.
 
-Spells that begin while a node is down or updating, or during an install, are not counted. It ends once the operator has been well for twice the operator patience.
+Spells that begin while a node is down or updating, or during an install, are not counted. One that outlasts the operator patience is reported by itself, and starts the count again. It ends once the operator has been well for twice the operator patience.
 
 Mend what its last complaint names, and look for pods that restart.`,
 	Run: func(c *triage.Cluster) (findings []triage.Finding) {
@@ -33,7 +33,6 @@ Mend what its last complaint names, and look for pods that restart.`,
 			f := finding.About(triage.Warning, r.Object)
 			if slices.Contains(c.WaitedOn(), r.Object.Name) {
 				f.Severity = triage.Blocker
-				// A spell that lasts is left to the playbooks that can name its cause.
 				f.ExplainsParts = lists.Filter(c.OperatorParts(), func(s triage.Symptom) bool { return s.Subject == r.Object && s.Trouble == triage.IsBehind })
 			}
 			f.Since, f.CausedBy = r.Times[0], f.Objects()

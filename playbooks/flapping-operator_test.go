@@ -17,6 +17,13 @@ func TestAFlappingOperator(t *testing.T) {
 	})...))
 
 	t.Run("three spells are too few", func(t *testing.T) { quiet(triage.Healthy).check(t, replay(t, polls()[2:]...)) })
+	t.Run("spells that last have findings of their own", func(t *testing.T) {
+		quiet(triage.Healthy).check(t, replay(t, changed(polls(), func(c *scenario.Cluster, poll int) {
+			if poll%2 == 0 {
+				c.Unavailable("console", "RouteHealth_FailedGet", "timeout", hour)
+			}
+		})...))
+	})
 	t.Run("it has long been well", func(t *testing.T) {
 		quiet(triage.Healthy).check(t, replay(t, append(polls(), scenario.Healthy(now.Add(30*minute)))...))
 	})

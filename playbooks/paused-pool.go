@@ -98,6 +98,10 @@ func judgePause(c *triage.Cluster, pool *mcfgv1.MachineConfigPool) triage.Findin
 	case fixes.OwnPause(pool) && pending > 0:
 		f.Severity = triage.Warning
 		f.Summary = fmt.Sprintf("The %s pool is still paused by upgradebot, on an approval, so %s are held back.", pool.Name, waiting)
+		if workload, broken := harm.Found.Of(c).Spreading(); broken {
+			f.Details = slices.Insert(f.Details, 0, fmt.Sprintf("No resume is offered: %s %s is not seen to be mended.", workload.Kind, workload.Path()))
+			return f
+		}
 	case eusTarget != "":
 		f.Summary = fmt.Sprintf("The %s pool is paused for the EUS update to %s. Its nodes then reboot once, after the last hop.", pool.Name, eusTarget)
 		return lapsedCertificates(f, c, pool)

@@ -121,6 +121,13 @@ func TestItsOwnPauseIsPartOfTheHarmUntilThatIsMended(t *testing.T) {
 	d := replay(t, earlier().Agent(0), midway().Agent(10*minute, "worker-0"), broken)
 	one(triage.Degraded, "blocker "+agent, "upgradebot has paused the worker pool, which holds back 1 node").check(t, d)
 
+	// The second node's pod has yet to crash.
+	d = replay(t, earlier().Agent(0), midway().Agent(10*minute, "worker-0"), paused().Agent(30*minute, "worker-0"))
+	one(triage.Degraded, "blocker "+agent, "upgradebot has paused the worker pool").check(t, d)
+
+	d = replay(t, earlier().Agent(0), broken, paused().Agent(30*minute, "worker-0", "worker-1").Unread(triage.DaemonSets.Resource))
+	one(triage.Held, "warning paused-pool MachineConfigPool/worker", "No resume is offered: DaemonSet security/agent").check(t, d)
+
 	d = replay(t, earlier().Agent(0), broken, paused().Agent(0))
 	one(triage.Held, "warning paused-pool MachineConfigPool/worker", "still paused by upgradebot").offering("resume-pool disruptive").check(t, d)
 }

@@ -41,6 +41,8 @@ type Breakage struct {
 	Release string `json:"release"`
 	// Lacked is how many pods it lacked before.
 	Lacked int `json:"lacked,omitempty"`
+	// Spreading is set while it is known to fail on updated nodes alone.
+	Spreading bool `json:"spreading,omitempty"`
 }
 
 // A Recurrence counts how often a node has rebooted, or an operator has failed.

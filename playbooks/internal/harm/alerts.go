@@ -37,7 +37,7 @@ func (p *pass) findAlerts() {
 			return known || !echoes(a) && p.isNew(ref, triage.AlertKind, a.Since) && p.lasts(a)
 		}); i >= 0 {
 			p.Result.Alerts = append(p.Result.Alerts, alike[i])
-			p.keep(ref, 0)
+			p.keep(triage.Breakage{Object: ref})
 		}
 	}
 }

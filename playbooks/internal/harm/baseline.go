@@ -119,7 +119,7 @@ func withLayers(c *triage.Cluster, m triage.Memory) []triage.Breakage {
 	p.next.Broken = slices.DeleteFunc(slices.Clone(m.Broken), isLayer)
 	for _, f := range layerFaults(c) {
 		if p.isNew(f.object, f.kind, f.since) {
-			p.keep(f.object, 0)
+			p.keep(triage.Breakage{Object: f.object})
 		}
 	}
 	return p.next.Broken

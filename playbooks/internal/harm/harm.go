@@ -2,6 +2,7 @@
 package harm
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/addon"
@@ -25,6 +26,16 @@ type Result struct {
 
 	// next is the memory that follows, as far as workloads and alerts go.
 	next triage.Memory
+}
+
+// Spreading returns a workload that was last seen to fail on updated nodes alone, even if it cannot be read now.
+func (r Result) Spreading() (triage.Ref, bool) {
+	for _, broken := range r.next.Broken {
+		if broken.Spreading {
+			return broken.Object, true
+		}
+	}
+	return triage.Ref{}, false
 }
 
 // Found reads nothing on a cluster at rest, unless something that an update broke is not yet mended.
@@ -54,11 +65,9 @@ type pass struct {
 const mostBroken = 100
 
 // keep has the next diagnosis look at an object again.
-func (p *pass) keep(object triage.Ref, lacked int) {
-	broken, known := p.reported(object)
-	if !known {
-		broken = triage.Breakage{Object: object, Release: p.Release(), Lacked: lacked}
-	}
+func (p *pass) keep(broken triage.Breakage) {
+	earlier, _ := p.reported(broken.Object)
+	broken.Release = cmp.Or(earlier.Release, p.Release())
 	if len(p.next.Broken) < mostBroken || p.last.Pinned {
 		p.next.Broken = append(p.next.Broken, broken)
 	}

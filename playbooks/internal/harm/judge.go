@@ -65,7 +65,7 @@ func (p *pass) judge(s suspect, look bool) (Workload, bool) {
 	if len(w.Faults) > 0 {
 		w.Since = finding.Earliest(w.Since, unreadySince(w.Faults[0]))
 	}
-	p.locate(&w, well, s.lacked)
+	p.locate(&w, s, well)
 	if refusal := s.Status.Conditions.Get("ReplicaFailure"); refusal.True() {
 		w.Refusal = refusal
 	}
@@ -116,7 +116,7 @@ func ownRollout(faults []podhealth.Fault, well []*corev1.Pod) bool {
 
 // locate says where a workload fails. The update is what sets its pods apart only if it fails on most of a pool's
 // updated nodes, and on no more of the others than before.
-func (p *pass) locate(w *Workload, well []*corev1.Pod, lacked int) {
+func (p *pass) locate(w *Workload, s suspect, well []*corev1.Pod) {
 	lead := map[string]int{} // by pool: failing pods less well ones, on updated nodes
 	for _, f := range w.Faults {
 		if n := p.Node(f.Pod.Spec.NodeName); n != nil && updated(p.Cluster, n) {
@@ -134,8 +134,10 @@ func (p *pass) locate(w *Workload, well []*corev1.Pod, lacked int) {
 			spared = append(spared, n)
 		}
 	}
-	w.Updated = lists.Distinct(w.Updated)
-	if w.Others <= lacked && !ownRollout(w.Faults, well) && slices.ContainsFunc(slices.Collect(maps.Values(lead)), func(n int) bool { return n > 0 }) {
+	w.Updated = slices.Compact(slices.Sorted(slices.Values(w.Updated)))
+	// Once that is known, a pod that is ready for its first moments on the next node does not undo it.
+	mostly := s.spreading && len(w.Updated) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(lead)), func(n int) bool { return n > 0 })
+	if mostly && w.Others <= s.lacked && !ownRollout(w.Faults, well) {
 		w.Spared = lists.Distinct(spared)
 	}
 }

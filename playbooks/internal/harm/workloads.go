@@ -70,6 +70,7 @@ type suspect struct {
 	lacked int
 	// known is set if the baseline tells of it, and reported if an earlier diagnosis found it broken.
 	known, reported bool
+	spreading       bool
 	shortSince      time.Time
 }
 
@@ -104,7 +105,7 @@ func (p *pass) findWorkloads() {
 		}
 		if w, broken := p.judge(s, i < mostLooks); broken {
 			p.Workloads = append(p.Workloads, w)
-			p.keep(s.object, s.lacked)
+			p.keep(triage.Breakage{Object: s.object, Lacked: s.lacked, Spreading: len(w.Spared) > 0 || s.spreading && w.Others <= s.lacked})
 		}
 	}
 	if listed > 0 {
@@ -168,7 +169,7 @@ func (p *pass) suspect(w *workload, object triage.Ref) (suspect, bool) {
 		return suspect{}, false
 	}
 	key := keyOf(object)
-	s := suspect{workload: w, object: object, reported: reported, lacked: broken.Lacked, shortSince: p.Now()}
+	s := suspect{workload: w, object: object, reported: reported, lacked: broken.Lacked, spreading: broken.Spreading, shortSince: p.Now()}
 	if since, seen := p.last.ShortSince[key]; seen {
 		s.shortSince = time.Unix(since, 0).UTC()
 	}

@@ -74,7 +74,9 @@ var Flaps = &triage.Analysis[[]triage.Recurrence]{AnyDepth: true, Run: func(c *t
 		if i := slices.IndexFunc(faults, func(s triage.Symptom) bool { return s.Subject == r.Object }); i < 0 {
 			r.Mark = ""
 		} else {
-			if r.Mark == "" && !away && !c.Installing() {
+			if faults[i].Overdue { // it is reported by itself, with its cause
+				r.Times = nil
+			} else if r.Mark == "" && !away && !c.Installing() {
 				r.Times = append(r.Times, c.Now())
 			}
 			r.Mark, r.Said = string(faults[i].Trouble), cmp.Or(errtext.Read(faults[i].Message).Clause, faults[i].Reason)
