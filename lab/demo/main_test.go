@@ -92,7 +92,7 @@ func startDemo(t *testing.T) *runningDemo {
 	return d
 }
 
-var caught = regexp.MustCompile(`(?s)caught the bad update.*?(http\S+)\n`)
+var caught = regexp.MustCompile(`(?s)caught the bad update.*?(http\S+)`)
 
 func (d *runningDemo) await(t *testing.T, printed *regexp.Regexp) (match []string) {
 	err := d.process.Await(t.Context(), func(context.Context) error {
