@@ -109,11 +109,16 @@ func (d *demo) play(ctx context.Context, name string, server *kube.Server, slack
 		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 		defer cancel()
 		_ = errors.Join(mco.Step(ctx, server.Client()), kubelets(ctx)) // the next step tries again
+		if name == badUpdate { // once it is caught, it leaves half an hour to click
+			slow, cancel := context.WithTimeout(ctx, 4*pace)
+			defer cancel()
+			_ = slack.Until(slow, func() bool { return offering(slack, pauseWorkers).TS == "" })
+		}
 	}, pace)
 	return nil
 }
 
-const resumeMaster = "Resume master pool"
+const resumeMaster, pauseWorkers = "Resume master pool", "Pause worker pool"
 
 // offering returns the message that has a button, or the zero one.
 func offering(slack *labslack.Server, label string) labslack.Message {
@@ -187,11 +192,10 @@ The same diagnosis in another terminal:
 Ctrl-C stops everything.
 `, scenario.NextMinor, d.kubeconfig(clusters[0].name))
 
-	const pause = "Pause worker pool"
-	if err := slack.Until(ctx, func() bool { return offering(slack, pause).TS != "" }); err != nil {
+	if err := slack.Until(ctx, func() bool { return offering(slack, pauseWorkers).TS != "" }); err != nil {
 		return err
 	}
-	fmt.Printf("\nThe bot has caught the bad update of %s. Click %q in\n  %s\n", badUpdate, pause, slack.Link(offering(slack, pause)))
+	fmt.Printf("\nThe bot has caught the bad update of %s. Click %q in\n  %s\n", badUpdate, pauseWorkers, slack.Link(offering(slack, pauseWorkers)))
 	return nil
 }
 

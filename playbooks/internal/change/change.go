@@ -46,7 +46,7 @@ func Attribute(f *triage.Finding, object metav1.Object, path ...string) {
 		sentence += " It belongs to " + application + "."
 	}
 	details := []string{sentence}
-	evidence := []triage.Evidence{{Object: f.Subject, Field: cmp.Or(strings.Join(path, "."), "metadata.managedFields"), Value: "written", Manager: last.Manager, Since: last.Time}}
+	evidence := []triage.Evidence{{Object: f.Subject, Field: cmp.Or(strings.Join(path, "."), "metadata.managedFields"), Value: "(not shown)", Manager: last.Manager, Since: last.Time}}
 	if before := f.Since.Sub(last.Time); 0 <= before && before < shortly {
 		f.Details, f.Evidence = slices.Concat(details, f.Details), slices.Concat(evidence, f.Evidence)
 	} else {
