@@ -19,11 +19,11 @@ const flaps = 4
 var flappingOperator = &triage.Playbook{
 	ID:    "flapping-operator",
 	Title: "An operator keeps failing and recovering",
-	Doc: `Fires when the bot has seen an operator turn degraded or unavailable four times within the rollout patience, over more than the operator patience. No single spell is long enough to count, so this takes a memory. It is a blocker while the update waits on that operator, and otherwise a warning.
+	Doc: `Fires when the bot has seen an operator turn degraded or unavailable four times within the rollout patience, over more than the operator patience. No single failure is long enough to count, so this needs the bot's memory of earlier polls. It is a blocker while the update waits on that operator, and otherwise a warning.
 
-Spells that begin while a node is down or updating, or during an install, are not counted. One that outlasts the operator patience is reported by itself, and starts the count again. It ends once the operator has been well for twice the operator patience.
+Failures that begin while a node is down or updating, or during an install, are not counted. One that outlasts the operator patience is reported by itself, and starts the count again. It ends once the operator has been well for twice the operator patience.
 
-Mend what its last complaint names, and look for pods that restart.`,
+Repair what its last complaint names, and look for pods that restart.`,
 	Run: func(c *triage.Cluster) (findings []triage.Finding) {
 		for _, r := range recurring.Flaps.Of(c) {
 			patience := c.Patience().Operator

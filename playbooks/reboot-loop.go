@@ -20,7 +20,7 @@ const loopReboots = 3
 var rebootLoop = &triage.Playbook{
 	ID:    "reboot-loop",
 	Title: "A node keeps rebooting",
-	Doc: `Fires when the bot has seen a node reboot three times on one config, within three times the reboot patience. At each poll such a node looks as if it had only just gone down, so this takes a memory.
+	Doc: `Fires when the bot has seen a node reboot three times on one config, within three times the reboot patience. At each poll such a node looks as if it had only just gone down, so this needs the bot's memory of earlier polls.
 
 A node that reboots once for each of several configs, one that loses its network without rebooting, and one that has stayed up for the reboot patience are no finding.
 

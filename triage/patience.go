@@ -24,7 +24,7 @@ type Patience struct {
 	Rollout time.Duration
 	// APIOutage covers an API server that does not answer during an update.
 	APIOutage time.Duration
-	// AfterUpdate covers the time after an update in which what breaks is still put down to it.
+	// AfterUpdate covers the time after an update in which the bot still looks for what it broke.
 	AfterUpdate time.Duration
 }
 

@@ -27,7 +27,7 @@ type Fixes struct {
 	Routine Tier `yaml:"routine" default:"{approvals: 1, confirm: false}"`
 	// Fixes that start reboots or an update that were being held. Takes the keys of routine.
 	Disruptive Tier `yaml:"disruptive" default:"{approvals: 1, confirm: true}"`
-	// Fixes that touch etcd status or a leader lock. Takes the keys of routine.
+	// Fixes that touch etcd's CRD or a leader lock. Takes the keys of routine.
 	Dangerous Tier `yaml:"dangerous" default:"{approvals: 2, confirm: true}"`
 	// Exceptions by cluster, label or fix. For each setting, the first matching rule that gives it wins.
 	Rules []FixRule `yaml:"rules"`

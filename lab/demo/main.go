@@ -109,7 +109,7 @@ func (d *demo) play(ctx context.Context, name string, server *kube.Server, slack
 		ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 		defer cancel()
 		_ = errors.Join(mco.Step(ctx, server.Client()), kubelets(ctx)) // the next step tries again
-		if name == badUpdate { // once it is caught, it leaves half an hour to click
+		if name == badUpdate {                                         // once it is caught, it leaves half an hour to click
 			slow, cancel := context.WithTimeout(ctx, 4*pace)
 			defer cancel()
 			_ = slack.Until(slow, func() bool { return offering(slack, pauseWorkers).TS == "" })

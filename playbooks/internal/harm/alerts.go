@@ -15,8 +15,7 @@ func AlertRef(alert triage.Alert) triage.Ref {
 
 // echoes reports an alert that only repeats what a workload, a node or an operator says of itself.
 func echoes(alert triage.Alert) bool {
-	_, ofWorkload := kindOf(alert.Object)
-	return ofWorkload || slices.Contains([]string{triage.Budgets.Kind, triage.Operators.Kind, triage.Pools.Kind, triage.VersionRef.Kind}, alert.Object.Kind) ||
+	return isWorkload(alert.Object) || slices.Contains([]string{triage.Budgets.Kind, triage.Operators.Kind, triage.Pools.Kind, triage.VersionRef.Kind}, alert.Object.Kind) ||
 		slices.ContainsFunc([]string{"KubePod", "KubeContainer", "KubeNode"}, func(prefix string) bool { return strings.HasPrefix(alert.Name, prefix) })
 }
 

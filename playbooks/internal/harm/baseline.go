@@ -95,8 +95,7 @@ type layerFault struct {
 }
 
 func isLayer(b triage.Breakage) bool {
-	_, isWorkload := kindOf(b.Object)
-	return !isWorkload && b.Object.Kind != triage.AlertKind
+	return !isWorkload(b.Object) && b.Object.Kind != triage.AlertKind
 }
 
 func layerFaults(c *triage.Cluster) (faults []layerFault) {

@@ -37,9 +37,8 @@ var (
 	workloadKinds = []triage.Kind[workload]{daemonSets, {Resource: kinds.StatefulSet}, {Resource: kinds.Deployment}}
 )
 
-func kindOf(object triage.Ref) (triage.Kind[workload], bool) {
-	i := slices.IndexFunc(workloadKinds, func(k triage.Kind[workload]) bool { return k.Kind == object.Kind })
-	return workloadKinds[max(i, 0)], i >= 0
+func isWorkload(object triage.Ref) bool {
+	return slices.ContainsFunc(workloadKinds, func(k triage.Kind[workload]) bool { return k.Kind == object.Kind })
 }
 
 func (w *workload) ref(kind triage.Kind[workload]) triage.Ref {
