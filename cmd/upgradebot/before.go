@@ -25,6 +25,13 @@ func (f *beforeFlag) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.paths, "before", nil, "also say what has broken since the capture at this `path`; repeat it for a capture in several files")
 }
 
+func (f *beforeFlag) words() (words []string) {
+	for _, path := range f.paths {
+		words = append(words, "--before", path)
+	}
+	return words
+}
+
 // giveTo has a subject compare itself with the earlier capture, if there is one.
 func (f *beforeFlag) giveTo(cmd *cobra.Command, s *subject) error {
 	if len(f.paths) == 0 {

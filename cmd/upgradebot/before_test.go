@@ -60,6 +60,10 @@ func TestACaptureStandsOnEitherSideOfBefore(t *testing.T) {
 	upgradebot(t, "", "triage", "--before", earlier, later).mustSay(t, 1, harmReport...)
 	upgradebot(t, "", "triage", "--before", earlier, "--kubeconfig", kubeconfig).mustSay(t, 1, harmReport...)
 
+	// One updated node proves nothing without the capture, so the printed command must name it.
+	upgradebot(t, "", "triage", "--before", earlier, later).mustSay(t, 1, "upgradebot fix pause-pool worker --before "+earlier)
+	upgradebot(t, "", "fix", "--before", earlier, "--kubeconfig", kubeconfig).mustSay(t, 0, "upgradebot fix pause-pool worker --before "+earlier)
+
 	fix := []string{"fix", "pause-pool", "worker", "--yes", "--wait", "0", "--before", earlier, "--kubeconfig", kubeconfig, "--journal", filepath.Join(t.TempDir(), "journal")}
 	upgradebot(t, "", fix...).mustSay(t, 0, "Pausing keeps the update from 2 more nodes. No node is updating now.", "Applied.")
 	upgradebot(t, "", "triage", "--before", earlier, "--kubeconfig", kubeconfig).mustSay(t, 1, "upgradebot has paused the worker pool")

@@ -70,6 +70,7 @@ func connectSession(cmd *cobra.Command, flags *diagnoseFlags, session *fixer.Ses
 		return err
 	}
 	session.In, session.Out, session.Flags = cmd.InOrStdin(), cmd.OutOrStdout(), flags.kube.clusterFlags()
+	session.Before = flags.before.words()
 	session.Diagnose = func(context.Context) (*triage.Diagnosis, error) {
 		d, err := flags.diagnose(cmd, nil)
 		if err != nil {

@@ -33,6 +33,8 @@ func terminalAt(w io.Writer) report.Terminal {
 type reportFlags struct {
 	output  outputFlag
 	verbose bool
+	// forFix are the flags that a printed "upgradebot fix" repeats.
+	forFix []string
 }
 
 func (f *reportFlags) register(cmd *cobra.Command) {
@@ -41,7 +43,7 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 }
 
 func (f *reportFlags) write(w io.Writer, d *triage.Diagnosis, cluster oc.Flags, word func(*triage.Diagnosis, report.Options) *report.Report) error {
-	opts := report.Options{Verbose: f.verbose || f.output.format == "markdown", ClusterFlags: cluster}
+	opts := report.Options{Verbose: f.verbose || f.output.format == "markdown", ClusterFlags: cluster, FixFlags: f.forFix}
 	switch f.output.format {
 	case "json":
 		return report.JSON(w, cluster.OrPlaceholder().AddToDiagnosis(d))

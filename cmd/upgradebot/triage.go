@@ -34,6 +34,7 @@ Exit code 0: nothing blocks. 1: something blocks. 2: could not tell.`,
 			if err != nil {
 				return err
 			}
+			output.forFix = flags.before.words()
 			if err := output.write(cmd.OutOrStdout(), d, flags.clusterFlags(paths), report.Triage); err != nil {
 				return err
 			}

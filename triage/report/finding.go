@@ -115,7 +115,7 @@ func (r *Report) fix(fix triage.Fix) {
 		r.add(command, plain, flags.AddTo(fix.Command))
 		return
 	}
-	words := []string{"upgradebot", "fix", fix.ID, fix.Subject.Path()}
+	words := append([]string{"upgradebot", "fix", fix.ID, fix.Subject.Path()}, r.opts.FixFlags...)
 	if fix.Risk == triage.Dangerous {
 		words = append(words, "--allow-dangerous")
 	}

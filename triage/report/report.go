@@ -30,6 +30,8 @@ type Options struct {
 	// ClusterFlags are the flags, such as --context, without which a command would reach another cluster.
 	// They are added to each command that writes. With none, such a command gets a context that the reader must fill in.
 	ClusterFlags []string
+	// FixFlags are the flags, such as --before, without which "upgradebot fix" would not reach the same diagnosis.
+	FixFlags []string
 }
 
 // flags never leaves a command to the current context, which need not be the cluster of a capture.

@@ -33,7 +33,9 @@ type Session struct {
 	Cluster  *remedy.Cluster
 	Diagnose func(context.Context) (*triage.Diagnosis, error)
 	// Flags choose the cluster in each command that is printed.
-	Flags   oc.Flags
+	Flags oc.Flags
+	// Before is each --before as it was typed, which a printed command needs to reach the same diagnosis.
+	Before  []string
 	Journal Journal
 	In      io.Reader
 	Out     io.Writer
@@ -235,7 +237,7 @@ func (s *Session) say(format string, args ...any) {
 
 // command is a call of upgradebot on this session's cluster.
 func (s *Session) command(args ...string) string {
-	return s.Flags.AddTo(triage.Command(append([]string{"upgradebot"}, args...)...))
+	return s.Flags.AddTo(triage.Command(slices.Concat([]string{"upgradebot"}, args, s.Before)...))
 }
 
 func indent(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
