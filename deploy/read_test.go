@@ -24,10 +24,15 @@ import (
 
 func diagnose(t *testing.T, config *rest.Config) *triage.Diagnosis {
 	t.Helper()
+	return diagnoseAt(t, config, time.Now(), nil)
+}
+
+func diagnoseAt(t *testing.T, config *rest.Config, now time.Time, memory *triage.Memory) *triage.Diagnosis {
+	t.Helper()
 	source, err := live.New(config)
 	must(t, err)
 	defer source.Close()
-	return triage.Diagnose(t.Context(), source, playbooks.All(), triage.Options{Cluster: "lab", Now: time.Now(), Deep: true})
+	return triage.Diagnose(t.Context(), source, playbooks.All(), triage.Options{Cluster: "lab", Now: now, Deep: true, Memory: memory})
 }
 
 func resourceOf(r triage.Resource) schema.GroupVersionResource {
@@ -39,22 +44,40 @@ func fired(findings []triage.Finding, playbook string) bool {
 }
 
 func TestEveryPlaybookFiresWithOnlyTheShippedReadRoles(t *testing.T) {
+	// Only all-logs opens a user's own namespace, and the playbook must fire without it.
+	unread := map[string][]string{"update-harm": {"logs of agent-0/agent in security"}}
+	poll := func(t *testing.T, cluster *scenario.Cluster, memory *triage.Memory, wantUnread []string) (d *triage.Diagnosis) {
+		s := kube.Serving(t, cluster)
+		apply(t, s, readRoles(t)...)
+		reader := account(t, s, "upgradebot")
+		eventually(t, func() error {
+			d = diagnoseAt(t, reader, cluster.Now, memory)
+			if !slices.EqualFunc(d.BlindSpots, wantUnread, func(spot triage.BlindSpot, what string) bool { return spot.What == what }) {
+				return fmt.Errorf("blind spots: %+v", d.BlindSpots)
+			}
+			return nil
+		})
+		return d
+	}
 	var covered []string
 	for _, sc := range scenario.All() {
 		covered = append(covered, sc.Playbook)
 		t.Run(sc.Name, func(t *testing.T) {
-			s := kube.Serving(t, sc.Build(time.Now()))
-			apply(t, s, readRoles(t)...)
-			reader := account(t, s, "upgradebot")
-			var d *triage.Diagnosis
-			eventually(t, func() error {
-				if d = diagnose(t, reader); len(d.BlindSpots) > 0 {
-					return fmt.Errorf("blind spots: %+v", d.BlindSpots)
-				}
-				return nil
-			})
+			d := poll(t, sc.Build(time.Now()), nil, unread[sc.Name])
 			if sc.Playbook != "" && !fired(d.Findings, sc.Playbook) {
 				t.Errorf("%s did not fire: %+v", sc.Playbook, d.Findings)
+			}
+		})
+	}
+	for _, replay := range scenario.Replays() {
+		covered = append(covered, replay.Playbook)
+		t.Run(replay.Playbook, func(t *testing.T) {
+			d := &triage.Diagnosis{Memory: &triage.Memory{}}
+			for _, cluster := range replay.Build(time.Now()) {
+				d = poll(t, cluster, d.Memory, nil)
+			}
+			if !fired(d.Findings, replay.Playbook) {
+				t.Errorf("%s did not fire: %+v", replay.Playbook, d.Findings)
 			}
 		})
 	}
