@@ -26,10 +26,10 @@ const resumeFix = "resume-pool"
 
 // Pausers returns who approved the pause of some pools, unless a later fix or somebody else has ended that pause.
 func (tx *Tx) Pausers(cluster string, pools []string) ([]string, error) {
-	offers, err := all(tx, document[Offer], `SELECT record FROM fix_offers WHERE cluster = $1 AND written_at > 0 ORDER BY written_at, id`, cluster)
+	offers, err := tx.appliedOffers(cluster, time.Time{})
 	last := map[string]Offer{}
 	for _, o := range offers {
-		if o.Position.Step > 0 && (o.Fix.ID == triage.PauseFix || o.Fix.ID == resumeFix) {
+		if o.Fix.ID == triage.PauseFix || o.Fix.ID == resumeFix {
 			last[o.Fix.Subject.Name] = o
 		}
 	}

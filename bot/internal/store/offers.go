@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"github.com/upgradebot/upgradebot/triage"
@@ -107,18 +108,22 @@ func (tx *Tx) CountWrites(cluster string, since time.Time, except string) (int, 
 
 // AppliedFixes returns the fixes that have changed a cluster, or any if it is "", since a time. The newest is last.
 func (tx *Tx) AppliedFixes(cluster string, since time.Time) ([]AppliedFix, error) {
-	offers, err := all(tx, document[Offer], `SELECT record FROM fix_offers
-		WHERE `+inCluster(cluster)+` AND written_at > 0 AND written_at >= $2 ORDER BY written_at, id`, cluster, since)
+	offers, err := tx.appliedOffers(cluster, since)
 	var applied []AppliedFix
 	for _, o := range offers {
-		if o.Position.Step > 0 {
-			applied = append(applied, AppliedFix{
-				At: o.WrittenAt, Cluster: o.Cluster, Finding: o.Finding, Fix: o.Fix.ID, Title: o.Fix.Title,
-				Subject: o.Fix.Subject.String(), Approvers: o.ApproverIDs(), Outcome: o.Outcome, Thread: o.Thread,
-			})
-		}
+		applied = append(applied, AppliedFix{
+			At: o.WrittenAt, Cluster: o.Cluster, Finding: o.Finding, Fix: o.Fix.ID, Title: o.Fix.Title,
+			Subject: o.Fix.Subject.String(), Approvers: o.ApproverIDs(), Outcome: o.Outcome, Thread: o.Thread,
+		})
 	}
 	return applied, err
+}
+
+// appliedOffers returns the offers that have taken a step since a time, oldest first.
+func (tx *Tx) appliedOffers(cluster string, since time.Time) ([]Offer, error) {
+	offers, err := all(tx, document[Offer], `SELECT record FROM fix_offers
+		WHERE `+inCluster(cluster)+` AND written_at > 0 AND written_at >= $2 ORDER BY written_at, id`, cluster, since)
+	return slices.DeleteFunc(offers, func(o Offer) bool { return o.Position.Step == 0 }), err
 }
 
 // PruneFixes deletes the audit records and finished offers from before a time.

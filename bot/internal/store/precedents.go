@@ -83,14 +83,13 @@ func (tx *Tx) addFix(p *Precedent) error {
 	if !p.Resolved() {
 		return nil
 	}
-	offers, err := all(tx, document[Offer], `SELECT record FROM fix_offers
-		WHERE cluster = $1 AND written_at >= $2 AND written_at <= $3 ORDER BY written_at, id`, p.Cluster, p.FirstSeen, p.ResolvedAt)
+	offers, err := tx.appliedOffers(p.Cluster, p.FirstSeen)
 	if err != nil {
 		return err
 	}
 	var last time.Time
 	for _, o := range offers {
-		stands := o.Position.Step > 0 && (o.Outcome == "" || o.Outcome == AuditWorked)
+		stands := !o.WrittenAt.After(p.ResolvedAt) && (o.Outcome == "" || o.Outcome == AuditWorked)
 		if stands && o.Finding == p.Key && o.Undoes == "" && o.Fix.ID != triage.PauseFix {
 			p.Fix, last = o.Fix.Title, o.WrittenAt
 		}
