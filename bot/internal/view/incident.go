@@ -191,12 +191,7 @@ func incidentState(inc store.Incident, now time.Time) chat.Line {
 	if inc.AckedBy != inc.TakenBy {
 		line = append(line, mentions(" · acknowledged by ", inc.AckedBy)...)
 	}
-	if inc.Snoozed(now) {
-		line = slices.Concat(line, chat.Line{chat.Text(" · snoozed until "), chat.Time(inc.SnoozedUntil)}, mentions(" by ", inc.SnoozedBy))
-	}
-	if inc.Planned(now) {
-		line = slices.Concat(line, chat.Line{chat.Text(" · planned until "), chat.Time(inc.PlannedUntil)}, mentions(" by ", inc.PlannedBy))
-	}
+	line = append(line, silence(inc, now)...)
 	if inc.Flaps > 0 {
 		line = append(line, chat.Text(" · came back "+triage.Count(inc.Flaps, "time")))
 	}
