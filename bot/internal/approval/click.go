@@ -60,7 +60,7 @@ func (r *request) handle(ctx context.Context) (answer chat.Message, err error) {
 	policy := r.policy(r.cluster, &r.offer.Fix)
 	if r.who, err = Approver(ctx, r.opts.Slack, r.click.User, policy); err != nil {
 		answer, err = r.refuse(ctx, err)
-		return answer.With(WhoCanApprove(policy)), err
+		return answer.With(whoCanApprove(policy)), err
 	}
 	defer r.opts.Changed(r.offer.Cluster)
 	switch r.click.Action {

@@ -109,7 +109,7 @@ func progressMessage(offer *store.Offer, policy config.Policy) chat.Message {
 		chat.Para(slices.Concat(chat.Line{chat.Bold("🔧 " + title), chat.Text("\nApproved by ")}, mentions(offer.ApproverIDs()), chat.Line{chat.Text(".")})...),
 		chat.Para(chat.Text(status(offer, policy))))
 	if offer.State == store.OfferSeconding {
-		message = message.With(secondingButtons(offer, policy), WhoCanApprove(policy))
+		message = message.With(secondingButtons(offer, policy), whoCanApprove(policy))
 	}
 	return message.With(exactChange(offer, offer.Changes)...).With(chat.Para(chat.Text(strings.Join(offer.Notes, "\n"))))
 }
@@ -179,8 +179,7 @@ func outcomeMessage(offer *store.Offer) chat.Message {
 	return message.With(chat.Para(append(chat.Line{chat.Text("Approved by ")}, mentions(offer.ApproverIDs())...)...))
 }
 
-// WhoCanApprove follows the refusal of somebody who may not.
-func WhoCanApprove(policy config.Policy) chat.Block {
+func whoCanApprove(policy config.Policy) chat.Block {
 	approvers := slices.Concat(policy.Users, policy.Groups)
 	if len(approvers) == 0 {
 		return chat.Para(chat.Text("Nobody can approve it: the config names no approvers for this fix."))
