@@ -57,8 +57,8 @@ func wouldSee(d *triage.Diagnosis, inc store.Incident) bool {
 
 // wouldShow is wouldSee for a cause in brief.
 func wouldShow(d *triage.Diagnosis, cause store.Listed) bool {
-	// A blocker whose symptoms have all gone is over, whatever else could not be read.
-	symptomsGone := cause.Severity == triage.Blocker && d.Verdict != triage.Stuck && d.Verdict != triage.Degraded
+	// A blocker whose symptoms have all gone is over, whatever else could not be read. Harm never had any.
+	symptomsGone := cause.Severity == triage.Blocker && !cause.Harm && d.Verdict != triage.Stuck && d.Verdict != triage.Degraded
 	return (d.Deep || !cause.Deep) && d.Verdict != triage.Unknown && !slices.ContainsFunc(d.BlindSpots, func(spot triage.BlindSpot) bool {
 		return !slices.Contains(cause.Unread, spot.What) && (spot.Core || !symptomsGone && mayHide(spot, cause.Kinds))
 	})

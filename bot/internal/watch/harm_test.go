@@ -10,6 +10,7 @@ import (
 	"github.com/upgradebot/upgradebot/bot/internal/store"
 	"github.com/upgradebot/upgradebot/bot/internal/store/storetest"
 	"github.com/upgradebot/upgradebot/bot/internal/view"
+	"github.com/upgradebot/upgradebot/lab/scenario"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
 )
@@ -172,5 +173,23 @@ func TestWhoeverUndoesAResumeHasPausedThePool(t *testing.T) {
 		if step.pauses != (len(got) > 0) || step.pauses && got[0] != id {
 			t.Errorf("after %+v, the pausers are %q", step, got)
 		}
+	}
+}
+
+func TestAFailedReadNeitherResolvesHarmNorEasesIt(t *testing.T) {
+	for _, kind := range []triage.Resource{triage.DaemonSets.Resource, triage.Pods.Resource} {
+		t.Run(kind.Kind, func(t *testing.T) {
+			r := newRig(t, storetest.New(t), twoReceivers)
+			r.pollFor(1, scenario.HarmedWorkers(r.now).Source())
+			r.expectPages("urgent", "opened prod-east blocker: DaemonSet security/agent")
+			r.pollFor(2, scenario.HarmedWorkers(r.now).Unread(kind).Source())
+			r.expectIncidents("🔴 prod-east: upgrade to " + scenario.NextPatch + " is breaking workloads")
+			r.expectReplies()
+			r.expectPages("urgent")
+
+			r.pollFor(1, scenario.HarmedWorkers(r.now).Agent(0).Source())
+			r.expectReplies("Resolved")
+			r.expectPages("urgent", "resolved")
+		})
 	}
 }

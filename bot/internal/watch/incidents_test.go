@@ -96,6 +96,38 @@ func TestGoingDarkResolvesNothingAndBreaksASnooze(t *testing.T) {
 	r.expectReplies("Snoozed", "went dark", "🔴 Can be read again after 3m, but is still stuck.")
 }
 
+func TestNoFailedReadResolvesAnyIncident(t *testing.T) {
+	for _, sc := range scenario.All() {
+		t.Run(sc.Name, func(t *testing.T) {
+			// A real server registers this for the CRD.
+			cluster := sc.Build(noon).AddYAML(triage.APIServices.Resource, "{metadata: {name: v1beta1.hypershift.openshift.io}}")
+			kinds := []triage.Resource{triage.Logs}
+			for _, o := range cluster.Objects() {
+				if !slices.Contains(kinds, o.Resource) {
+					kinds = append(kinds, o.Resource)
+				}
+			}
+			r, state := newRig(t, storetest.New(t), "grace: 0s"), cluster.Source()
+			deepPass := func(unread ...triage.Resource) []store.Incident {
+				state.Forbidden, r.now = unread, r.now.Add(time.Second)
+				r.source.Store(new(triage.Source(state)))
+				if _, err := r.Diagnose(t.Context(), "prod-east"); err != nil {
+					t.Fatal(err)
+				}
+				return r.open()
+			}
+			for _, kind := range kinds {
+				before, after := deepPass(), deepPass(kind)
+				for _, inc := range before {
+					if !slices.ContainsFunc(after, func(still store.Incident) bool { return still.ID == inc.ID }) {
+						t.Errorf("with %s unread, this is resolved: %s", kind.Plural, inc.Summary)
+					}
+				}
+			}
+		})
+	}
+}
+
 func TestAnUnreadKindResolvesNothing(t *testing.T) {
 	r := newRig(t, storetest.New(t), "grace: 0s")
 	r.pollFor(1, paused)

@@ -39,7 +39,7 @@ func (p *pass) judge(s suspect, look bool) (Workload, bool) {
 	w := Workload{Object: s.object, Ready: s.ready(), Wanted: s.wanted(), Since: s.shortSince, WasWell: s.known && s.lacked == 0}
 	var pods []*corev1.Pod
 	if look {
-		pods = p.podsOf(s)
+		pods, _ = p.podsOf(s)
 	}
 	var well []*corev1.Pod
 	for _, pod := range pods {

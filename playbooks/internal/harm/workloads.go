@@ -95,14 +95,19 @@ func (p *pass) findWorkloads() {
 		}
 		return cmp.Or(first(b)-first(a), a.shortSince.Compare(b.shortSince), cmp.Compare(a.object.String(), b.object.String()))
 	})
-	lists.MapParallel(lists.First(suspects, mostLooks), func(s suspect) bool { return len(p.podsOf(s)) > 0 })
+	unread := lists.MapParallel(lists.First(suspects, mostLooks), func(s suspect) bool {
+		_, state := p.podsOf(s)
+		return state == triage.Unread
+	})
 
 	short := map[string]int64{}
 	for i, s := range suspects {
 		if i < mostShort {
 			short[keyOf(s.object)] = s.shortSince.Unix()
 		}
-		if w, broken := p.judge(s, i < mostLooks); broken {
+		if s.spreading && i < mostLooks && unread[i] { // without its pods it would pass for a lesser fault
+			p.keep(triage.Breakage{Object: s.object, Lacked: s.lacked, Spreading: true})
+		} else if w, broken := p.judge(s, i < mostLooks); broken {
 			p.Workloads = append(p.Workloads, w)
 			p.keep(triage.Breakage{Object: s.object, Lacked: s.lacked, Spreading: len(w.Spared) > 0 || s.spreading && w.Others <= s.lacked})
 		}
@@ -195,11 +200,11 @@ func (p *pass) suspect(w *workload, object triage.Ref) (suspect, bool) {
 func away(n *triage.Node) bool { return n.NotReady || n.Updating() && n.Cordoned && !n.Draining() }
 
 // podsOf reads by the workload's own selector, so that no pass lists a cluster's pods.
-func (p *pass) podsOf(s suspect) []*corev1.Pod {
+func (p *pass) podsOf(s suspect) ([]*corev1.Pod, triage.State) {
 	selector, err := metav1.LabelSelectorAsSelector(s.Spec.Selector)
 	if err != nil || selector.String() == "" {
-		return nil
+		return nil, triage.Absent
 	}
-	pods, _ := triage.Pods.List(p.Cluster, triage.Filter{Namespace: s.object.Namespace, Labels: selector.String()})
-	return lists.Filter(pods, func(pod *corev1.Pod) bool { return !podhealth.Finished(pod) })
+	pods, state := triage.Pods.List(p.Cluster, triage.Filter{Namespace: s.object.Namespace, Labels: selector.String()})
+	return lists.Filter(pods, func(pod *corev1.Pod) bool { return !podhealth.Finished(pod) }), state
 }
