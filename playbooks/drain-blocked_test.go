@@ -35,6 +35,9 @@ func TestDrainBlocked(t *testing.T) {
 		Deployment("openshift-etcd", "guard", scenario.On("master-0"), scenario.On("master-1"), scenario.On("master-2", scenario.NotReady(90*minute))).Budget("openshift-etcd", "etcd-guard-pdb", "guard", 2)
 	run(t,
 		kase{"too strict", scenario.BlockedDrain(now), one(triage.Stuck, "blocker drain-blocked PodDisruptionBudget/shop/checkout", "can never allow", "of Deployment checkout").explaining("Node/worker-0")},
+		kase{"of a DeploymentConfig, which would undo a change to its ReplicationController",
+			healthy().Rendered("worker", 2*hour).Draining("worker-0", 2*hour).DeploymentConfig("shop", "web", onWorker0).Budget("shop", "web", "web", 1),
+			one(triage.Stuck, budget, "of DeploymentConfig web")},
 		kase{"an unhealthy replica", pair(scenario.On("worker-1", scenario.Crashing("boom", day))), one(triage.Stuck, budget, "only 1 of its 2 pods", "CrashLoopBackOff")},
 		kase{"a replica that is starting", pair(scenario.On("worker-1", scenario.NotReady(minute))), one(triage.Progressing, "note drain-blocked PodDisruptionBudget/shop/web")},
 		kase{"two budgets", pair(scenario.On("worker-1")).Budget("shop", "web-too", "web", 0), one(triage.Stuck, budget, "two budgets", "web-too")},

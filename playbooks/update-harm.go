@@ -21,7 +21,7 @@ import (
 var updateHarm = &triage.Playbook{
 	ID:    "update-harm",
 	Title: "An update has broken something, and goes on",
-	Doc: `Fires during an update, and for a while after, for a Deployment, DaemonSet or StatefulSet that lacks more pods than before and has stayed so, and for an alert that is new. It says whether the pods fail only on updated nodes. That, a workload with no pod left, and a DaemonSet that fails on several nodes are blockers; the rest are warnings. It needs the bot's memory of earlier polls, or --before. Without either it finds only a DaemonSet that fails on two updated nodes and runs well on the others.
+	Doc: `Fires during an update, and for a while after, for a Deployment, DaemonSet, StatefulSet or DeploymentConfig that lacks more pods than before and has stayed so, and for an alert that is new. It says whether the pods fail only on updated nodes. That, a workload with no pod left, and a DaemonSet that fails on several nodes are blockers; the rest are warnings. It needs the bot's memory of earlier polls, or --before. Without either it finds only a DaemonSet that fails on two updated nodes and runs well on the others.
 
 What was broken before, pods that move off a drained node or wait for one, pods on a node that is down or just back, a workload that is new or whose own new revision fails, and alerts while nodes reboot are no finding.
 

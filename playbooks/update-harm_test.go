@@ -77,7 +77,9 @@ func TestWhatAnUpdateBreaks(t *testing.T) {
 			one(triage.Stuck, "blocker update-harm DaemonSet/audit/tap", "The master pool runs etcd, so no pause is offered")},
 		{"a whole Deployment, once the update is over", shop(earlier(), onWorker0), shop(finished(40*minute), noImage),
 			one(triage.Degraded, "blocker "+checkout, "has broken since the update began: 0 of 1 pod ready", "It was well before")},
-		{"a part of one", wellShop(), shop(finished(40*minute), noImage, onWorker2), one(triage.Healthy, "warning "+checkout, "1 of 2 pods ready")},
+		{"a DeploymentConfig", earlier().DeploymentConfig("shop", "cart", onWorker0, onWorker2), midway().DeploymentConfig("shop", "cart", crashingOn("worker-0", 20*minute), onWorker2),
+			one(triage.Stuck, "blocker update-harm DeploymentConfig/shop/cart", "fails only on updated nodes (worker-0)", "illegal instruction").and(updating).offering("pause-pool disruptive")},
+		{"a part of a Deployment", wellShop(), shop(finished(40*minute), noImage, onWorker2), one(triage.Healthy, "warning "+checkout, "1 of 2 pods ready")},
 		{"on old nodes too", earlier().Agent(0), midway().Agent(20*minute, "worker-0", "worker-2"),
 			one(triage.Stuck, "blocker "+agent, "on nodes that have updated, and elsewhere too").and(updating)},
 		{"pods that the new release refuses", shop(earlier(), onWorker0), finished(40*minute).PodsRefused("shop", "checkout", `pods "checkout-" is forbidden: violates PodSecurity "restricted:latest"`, 30*minute),
@@ -94,6 +96,8 @@ func TestWhatAnUpdateBreaks(t *testing.T) {
 		{"a pod that waits for room while nodes drain", shop(earlier(), onWorker0), shop(midway(), pending), calm},
 		{"a node that is just back", earlier().Agent(0), midway().Updated(2*minute, "worker-0").Agent(30*minute, "worker-0"), calm},
 		{"its owner's new revision", wellShop(), shop(midway(), crashingOn("worker-0", 30*minute, scenario.Label("pod-template-hash", "new")), onWorker2), calm},
+		{"a DeploymentConfig's new revision", earlier().DeploymentConfig("shop", "cart", onWorker0, onWorker2),
+			midway().DeploymentConfig("shop", "cart", crashingOn("worker-0", 30*minute, scenario.Label("deployment", "cart-4")), onWorker2), calm},
 		{"a workload that is new", earlier(), shop(midway(), crashingOn("worker-0", 30*minute)).With(func(c *scenario.Cluster) {
 			scenario.Get[appsv1.Deployment](c, triage.Deployments.Resource, "shop", "checkout").CreationTimestamp = c.Ago(30 * minute)
 		}), calm},

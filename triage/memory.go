@@ -146,7 +146,7 @@ func (c *Cluster) compare(m *Memory, d *Diagnosis) *Comparison {
 }
 
 // comparedKinds are read again during a comparison.
-var comparedKinds = []string{Deployments.Kind, DaemonSets.Kind, "StatefulSet", AlertKind}
+var comparedKinds = []string{Deployments.Kind, DaemonSets.Kind, "StatefulSet", "DeploymentConfig", Pods.Kind, AlertKind}
 
 // noteUnread adds what this diagnosis could not read to what the baseline lacks.
 func (c *Comparison) noteUnread(spots []BlindSpot) {

@@ -151,6 +151,20 @@ func (c *Cluster) Deployment(namespace, name string, pods ...PodState) *Cluster 
 	})
 }
 
+// DeploymentConfigs is OpenShift's older kind of Deployment.
+var DeploymentConfigs = triage.Resource{Group: "apps.openshift.io", Version: "v1", Kind: "DeploymentConfig", Plural: "deploymentconfigs", Namespaced: true}
+
+// DeploymentConfig adds a DeploymentConfig at its third revision, with one pod for each state.
+func (c *Cluster) DeploymentConfig(namespace, name string, pods ...PodState) *Cluster {
+	for i, state := range pods {
+		c.Pod(namespace, fmt.Sprintf("%s-3-x%dk7q", name, i), name,
+			Label("deploymentconfig", name), Label("deployment", name+"-3"), OwnedBy("v1", "ReplicationController", name+"-3"), state)
+	}
+	total, ready := c.countPods(namespace, name)
+	return c.AddYAML(DeploymentConfigs, "{metadata: {namespace: %q, name: %q}, spec: {replicas: %d, selector: {app: %[2]q}}, status: {latestVersion: 3, readyReplicas: %[4]d}}",
+		namespace, name, total, ready)
+}
+
 // DaemonSet adds a DaemonSet that tolerates every taint, with one pod for each state, named NAME-0 and so on.
 func (c *Cluster) DaemonSet(namespace, name string, pods ...PodState) *Cluster {
 	for i, state := range pods {

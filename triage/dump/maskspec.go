@@ -13,6 +13,7 @@ var readForStatus = map[string][]string{
 	"":                                    {"Namespace", "PersistentVolume", "PersistentVolumeClaim", "ResourceQuota", "Service"},
 	"admissionregistration.k8s.io":        {"ValidatingAdmissionPolicy"},
 	"apps":                                {"StatefulSet"},
+	"apps.openshift.io":                   {"DeploymentConfig"},
 	"batch":                               {"Job"},
 	"cloudcredential.openshift.io":        {"CredentialsRequest"},
 	"cluster.x-k8s.io":                    {"Machine"},

@@ -14,7 +14,7 @@ import (
 )
 
 // Reads lists all that Found and Remember may read.
-var Reads = slices.Concat([]triage.Readable{kinds.Deployment, kinds.DaemonSet, kinds.StatefulSet}, podhealth.Reads, addon.Reads, machines.Reads)
+var Reads = slices.Concat([]triage.Readable{kinds.Deployment, kinds.DaemonSet, kinds.StatefulSet, kinds.DeploymentConfig}, podhealth.Reads, addon.Reads, machines.Reads)
 
 // A Result is what has newly broken, and stayed so.
 type Result struct {

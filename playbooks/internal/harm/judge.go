@@ -104,7 +104,8 @@ func (p *pass) addToBaseline(object triage.Ref, lacked int) {
 }
 
 func revision(pod *corev1.Pod) string {
-	return pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] + pod.Labels[appsv1.ControllerRevisionHashLabelKey]
+	const ofDeploymentConfig = "deployment"
+	return pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] + pod.Labels[appsv1.ControllerRevisionHashLabelKey] + pod.Labels[ofDeploymentConfig]
 }
 
 // ownRollout reports a workload whose new revision fails while its old one runs: its owner has changed it.

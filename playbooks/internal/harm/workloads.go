@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
@@ -15,7 +16,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// A workload is the little that is read of a Deployment, a DaemonSet or a StatefulSet.
+// A workload is the little that is read of a Deployment, DaemonSet, StatefulSet or DeploymentConfig.
 type workload struct {
 	Metadata struct {
 		Namespace, Name   string
@@ -34,7 +35,7 @@ type workload struct {
 
 var (
 	daemonSets    = triage.Kind[workload]{Resource: kinds.DaemonSet}
-	workloadKinds = []triage.Kind[workload]{daemonSets, {Resource: kinds.StatefulSet}, {Resource: kinds.Deployment}}
+	workloadKinds = []triage.Kind[workload]{daemonSets, {Resource: kinds.StatefulSet}, {Resource: kinds.Deployment}, {Resource: kinds.DeploymentConfig}}
 )
 
 func isWorkload(object triage.Ref) bool {
@@ -134,6 +135,8 @@ func (p *pass) findSuspects() (suspects []suspect, listed int) {
 		r, state := reply{kind: kind, listed: true}, triage.Found
 		broken := lists.Filter(p.last.Broken, func(b triage.Breakage) bool { return b.Object.Kind == kind.Kind })
 		switch {
+		case p.comparing && p.due && len(broken) == 0 && slices.Contains(p.last.Before.Unread, kind.Kind):
+			r.workloads, _ = kind.Probe(p.Cluster, triage.Filter{}) // the comparison already says that it lacks the kind
 		case p.comparing && p.due, len(broken) > mostByName, len(broken) > 0 && kind == daemonSets && p.due && partWay(p.Cluster):
 			r.workloads, state = kind.List(p.Cluster, triage.Filter{})
 		case kind == daemonSets && p.due && partWay(p.Cluster):
@@ -202,6 +205,9 @@ func away(n *triage.Node) bool { return n.NotReady || n.Updating() && n.Cordoned
 // podsOf reads by the workload's own selector, so that no pass lists a cluster's pods.
 func (p *pass) podsOf(s suspect) ([]*corev1.Pod, triage.State) {
 	selector, err := metav1.LabelSelectorAsSelector(s.Spec.Selector)
+	if s.object.Kind == kinds.DeploymentConfig.Kind {
+		selector, err = labels.ValidatedSelectorFromSet(labels.Set{podhealth.DeploymentConfigLabel: s.object.Name})
+	}
 	if err != nil || selector.String() == "" {
 		return nil, triage.Absent
 	}

@@ -58,6 +58,7 @@ var (
 	Deployment         = add(triage.Deployments.Resource)
 	DaemonSet          = add(triage.DaemonSets.Resource)
 	StatefulSet        = namespaced("apps", "StatefulSet", "statefulsets")
+	DeploymentConfig   = namespaced("apps.openshift.io", "DeploymentConfig", "deploymentconfigs")
 	Job                = namespaced("batch", "Job", "jobs")
 	ConfigMap          = add(triage.ConfigMaps.Resource)
 	Service            = namespaced("", "Service", "services")

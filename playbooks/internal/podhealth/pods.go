@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/playbooks/internal/refs"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -40,6 +41,9 @@ func In(c *triage.Cluster, namespace string) []*corev1.Pod {
 	return pods
 }
 
+// DeploymentConfigLabel names its DeploymentConfig on each pod of one, whatever that selects.
+const DeploymentConfigLabel = "deploymentconfig"
+
 // WorkloadOf returns the object that a person edits to change the pod, or the pod if there is none.
 func WorkloadOf(pod *corev1.Pod) triage.Ref {
 	owner := metav1.GetControllerOf(pod)
@@ -48,6 +52,9 @@ func WorkloadOf(pod *corev1.Pod) triage.Ref {
 	}
 	if hash := pod.Labels["pod-template-hash"]; owner.Kind == "ReplicaSet" && hash != "" {
 		return triage.Deployments.Ref(pod.Namespace, strings.TrimSuffix(owner.Name, "-"+hash))
+	}
+	if config := pod.Labels[DeploymentConfigLabel]; owner.Kind == "ReplicationController" && config != "" {
+		return kinds.DeploymentConfig.Ref(pod.Namespace, config)
 	}
 	return triage.Ref{Kind: owner.Kind, Namespace: pod.Namespace, Name: owner.Name}
 }

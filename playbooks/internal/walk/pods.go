@@ -26,7 +26,7 @@ const mostPods = 20
 const longBefore = 24 * time.Hour
 
 func runsPods(ref triage.Ref) bool {
-	return slices.Contains([]string{kinds.Pod.Kind, kinds.Deployment.Kind, kinds.DaemonSet.Kind, kinds.StatefulSet.Kind, kinds.Job.Kind}, ref.Kind)
+	return slices.Contains([]string{kinds.Pod.Kind, kinds.Deployment.Kind, kinds.DaemonSet.Kind, kinds.StatefulSet.Kind, kinds.DeploymentConfig.Kind, kinds.Job.Kind}, ref.Kind)
 }
 
 func isOperator(workload triage.Ref) bool { return strings.HasSuffix(workload.Name, "operator") }
