@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/upgradebot/upgradebot/playbooks/internal/change"
 	"github.com/upgradebot/upgradebot/playbooks/internal/errtext"
 	"github.com/upgradebot/upgradebot/playbooks/internal/finding"
 	"github.com/upgradebot/upgradebot/playbooks/internal/fixes"
@@ -21,9 +22,9 @@ import (
 var updateHarm = &triage.Playbook{
 	ID:    "update-harm",
 	Title: "An update has broken something, and goes on",
-	Doc: `Fires during an update, and for a while after, for a Deployment, DaemonSet, StatefulSet or DeploymentConfig that lacks more pods than before and has stayed so, and for an alert that is new. It says whether the pods fail only on updated nodes. That, a workload with no pod left, and a DaemonSet that fails on several nodes are blockers; the rest are warnings. It needs the bot's memory of earlier polls, or --before. Without either it finds only a DaemonSet that fails on two updated nodes and runs well on the others.
+	Doc: `Fires during an update, and for a while after, for a Deployment, DaemonSet, StatefulSet or DeploymentConfig that lacks more pods than before and has stayed so, and for an alert that is new. It says whether the pods fail only on updated nodes. That, a workload with no pod left, and a DaemonSet that fails on several nodes are blockers; the rest are warnings. So is a workload that is down on a new revision of its own, and the finding names the client that wrote that. It needs the bot's memory of earlier polls, or --before. Without either it finds only a DaemonSet that fails on two updated nodes and runs well on the others.
 
-What was broken before, pods that move off a drained node or wait for one, pods on a node that is down or just back, a workload that is new or whose own new revision fails, and alerts while nodes reboot are no finding.
+What was broken before, pods that move off a drained node or wait for one, pods on a node that is down or just back, a workload that is new or whose new revision fails beside its running old one, and alerts while nodes reboot are no finding.
 
 Where it is spreading, pause the pool, and then repair the workload.`,
 	Reads:    harm.Reads,
@@ -68,11 +69,17 @@ func aboutWorkload(c *triage.Cluster, w harm.Workload) (f triage.Finding, why st
 
 func reportBroken(c *triage.Cluster, w harm.Workload, watching bool) triage.Finding {
 	f, why := aboutWorkload(c, w)
-	if watching && (w.Ready == 0 || w.Object.Kind == triage.DaemonSets.Kind && len(w.Faults) > 1) {
+	if watching && !w.NewRevision && (w.Ready == 0 || w.Object.Kind == triage.DaemonSets.Kind && len(w.Faults) > 1) {
 		f.Severity = triage.Blocker
 	}
 	f.Summary = fmt.Sprintf("%s %s has broken since the update began: %d of %s ready.%s", w.Object.Kind, w.Object.Path(), w.Ready, triage.Count(w.Wanted, "pod"), why)
 	var known []string
+	if w.NewRevision {
+		known = append(known, "It is partway through a rollout of its own, so the cause may be that and not the update.")
+		if metadata := harm.Metadata(c, w.Object); metadata != nil {
+			change.Attribute(&f, metadata, "spec", "template")
+		}
+	}
 	if w.WasWell {
 		known = append(known, "It was well before.")
 	}

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/upgradebot/upgradebot/lab/scenario"
+	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
 	"github.com/upgradebot/upgradebot/triage"
 )
@@ -106,6 +108,29 @@ func TestWhatAnUpdateBreaks(t *testing.T) {
 	} {
 		t.Run(k.name, func(t *testing.T) { k.want.check(t, replay(t, k.before, k.after)) })
 	}
+}
+
+func TestAWorkloadThatIsDownOnItsOwnNewRevisionIsNotBlamedOnTheUpdate(t *testing.T) {
+	const caveat = "the cause may be that and not the update"
+	deployment := func(status, reason string, ago time.Duration) *triage.Diagnosis {
+		c := shop(finished(40*minute), crashingOn("worker-0", 30*minute))
+		scenario.Get[appsv1.Deployment](c, triage.Deployments.Resource, "shop", "checkout").Status.Conditions = []appsv1.DeploymentCondition{
+			{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionStatus(status), Reason: reason, LastTransitionTime: c.Ago(ago)},
+		}
+		return replay(t, shop(earlier(), onWorker0), c)
+	}
+	one(triage.Healthy, "warning "+checkout, caveat).check(t, deployment("False", "ProgressDeadlineExceeded", 20*minute))
+	one(triage.Degraded, "blocker "+checkout).without(caveat).check(t, deployment("True", "NewReplicaSetAvailable", 20*minute))
+	one(triage.Degraded, "blocker "+checkout).without(caveat).check(t, deployment("False", "ProgressDeadlineExceeded", day))
+
+	statefulSet := func(podRevision string) *triage.Diagnosis {
+		const set = "{metadata: {namespace: db, name: pg}, spec: {replicas: 1, selector: {matchLabels: {app: pg}}}, status: {currentRevision: old, %s}}"
+		return replay(t, earlier().AddYAML(kinds.StatefulSet, set, "updateRevision: old, readyReplicas: 1"),
+			finished(40*minute).AddYAML(kinds.StatefulSet, set, "updateRevision: new").
+				Pod("db", "pg-0", "pg", crashingOn("worker-0", 30*minute, scenario.Label("controller-revision-hash", podRevision))))
+	}
+	one(triage.Healthy, "warning update-harm StatefulSet/db/pg", caveat).check(t, statefulSet("new"))
+	one(triage.Degraded, "blocker update-harm StatefulSet/db/pg").without(caveat).check(t, statefulSet("old"))
 }
 
 func TestWithoutAMemoryItTakesTwoUpdatedNodes(t *testing.T) {

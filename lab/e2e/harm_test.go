@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -67,7 +68,7 @@ func newUpgradeReplay(t *testing.T, config string, agentBreaks bool) *upgradeRep
 	cluster := withWorkloads(r.built)
 	agent := rollout.AgentCrashesOnUpdatedNodes(cluster.Pool("worker").Spec.Configuration.Name)
 	r.client, r.kubelets = kubernetes.NewForConfigOrDie(r.server.Config()), rollout.Kubelets{Server: r.server, Crash: func(pod *corev1.Pod, node *corev1.Node) string {
-		if pod.Labels["app"] == "legacy" {
+		if pod.Labels["app"] == "legacy" || pod.Labels["release"] == "bad" {
 			return "no licence"
 		} else if agentBreaks {
 			return agent(pod, node)
@@ -183,6 +184,25 @@ func TestAHealthyUpgradeWithOldFaultsIsOneMessage(t *testing.T) {
 	if len(r.Slack.All()) != 1 {
 		t.Errorf("want one message and no reply, got\n%s", r.Slack.Transcript())
 	}
+}
+
+func TestABadDeployDuringAnUpgradeNamesItsClientAndIsNoBlocker(t *testing.T) {
+	r := newUpgradeReplay(t, "", false)
+	r.begin(func(c *scenario.Cluster) *scenario.Cluster { return c.UpdatingNodes(scenario.NextPatch, time.Minute) })
+	r.Slack.WaitMessage(t, "prod-east: upgrading")
+
+	const deploy = `{"spec": {"progressDeadlineSeconds": 1, "strategy": {"type": "Recreate", "rollingUpdate": null}, "template": {"metadata": {"labels": {"release": "bad"}}}}}`
+	deployments := r.client.AppsV1().Deployments("shop")
+	must(deployments.Patch(t.Context(), "web", types.MergePatchType, []byte(deploy), metav1.PatchOptions{FieldManager: "argocd-controller"}))
+	r.running.Await("the controller gives the rollout up", func() bool {
+		r.settle()
+		return slices.ContainsFunc(must(deployments.Get(t.Context(), "web", metav1.GetOptions{})).Status.Conditions, func(k appsv1.DeploymentCondition) bool {
+			return k.Reason == "ProgressDeadlineExceeded"
+		})
+	})
+	r.age()
+	incident := r.Slack.WaitMessage(t, "🟡", "Deployment shop/web has broken", "the cause may be that and not the update")
+	r.Slack.WaitReply(t, incident, "last written by Argo CD")
 }
 
 func TestADaemonSetThatCrashesOnUpdatedWorkersIsCaughtAndThePoolPaused(t *testing.T) {

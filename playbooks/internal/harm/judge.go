@@ -22,6 +22,8 @@ type Workload struct {
 	Since         time.Time
 	// WasWell is set if the baseline shows that it lacked no pod.
 	WasWell bool
+	// NewRevision is set if what fails is a revision that has never finished its own rollout.
+	NewRevision bool
 	// Faults are those of its pods, the one that shows most first. There are none if it has no pods, or they are unread.
 	Faults []podhealth.Fault
 	// Refusal says why its pods cannot be created, if it does.
@@ -66,6 +68,7 @@ func (p *pass) judge(s suspect, look bool) (Workload, bool) {
 		w.Since = finding.Earliest(w.Since, unreadySince(w.Faults[0]))
 	}
 	p.locate(&w, s, well)
+	w.NewRevision = p.onNewRevision(s, w.Faults)
 	if refusal := s.Status.Conditions.Get("ReplicaFailure"); refusal.True() {
 		w.Refusal = refusal
 	}
@@ -112,6 +115,17 @@ func revision(pod *corev1.Pod) string {
 func ownRollout(faults []podhealth.Fault, well []*corev1.Pod) bool {
 	return len(well) > 0 && !slices.ContainsFunc(faults, func(f podhealth.Fault) bool {
 		return slices.ContainsFunc(well, func(pod *corev1.Pod) bool { return revision(pod) == revision(f.Pod) })
+	})
+}
+
+// onNewRevision asks the controller, for a workload that stops its old pods first and so has none to compare with.
+// A finished rollout stays Progressing, whatever becomes of its pods.
+func (p *pass) onNewRevision(s suspect, faults []podhealth.Fault) bool {
+	if progressing := s.Status.Conditions.Get("Progressing"); progressing.False() {
+		return !progressing.Since().Before(p.began())
+	}
+	return s.Status.CurrentRevision != s.Status.UpdateRevision && len(faults) > 0 && !slices.ContainsFunc(faults, func(f podhealth.Fault) bool {
+		return f.Pod.Labels[appsv1.ControllerRevisionHashLabelKey] != s.Status.UpdateRevision
 	})
 }
 

@@ -29,6 +29,7 @@ type workload struct {
 	}
 	Status struct {
 		ReadyReplicas, DesiredNumberScheduled, NumberReady int
+		CurrentRevision, UpdateRevision                    string
 		Conditions                                         status.Conditions
 	}
 }
@@ -40,6 +41,13 @@ var (
 
 func isWorkload(object triage.Ref) bool {
 	return slices.ContainsFunc(workloadKinds, func(k triage.Kind[workload]) bool { return k.Kind == object.Kind })
+}
+
+// Metadata reads the managedFields that a scan leaves out. It is nil if they are unread.
+func Metadata(c *triage.Cluster, object triage.Ref) *metav1.PartialObjectMetadata {
+	resource, _ := kinds.Of(object)
+	metadata, _ := triage.Kind[metav1.PartialObjectMetadata]{Resource: resource}.Get(c, object.Namespace, object.Name)
+	return metadata
 }
 
 func (w *workload) ref(kind triage.Kind[workload]) triage.Ref {
