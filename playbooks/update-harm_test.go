@@ -180,6 +180,18 @@ func TestWhatBrokeStaysReportedAndTheWatchEnds(t *testing.T) {
 	}
 }
 
+func TestAnUpdateThatEndedUnseenIsStillCompared(t *testing.T) {
+	// The bot saw the update under way, and then nothing until some time after its end.
+	back := func(outage time.Duration) *triage.Diagnosis {
+		after := scenario.Healthy(now.Add(outage)).UpdatingWorkers(outage+hour).Updated(outage-hour, scenario.Workers...).PoolSays("worker", "Updating", "False", "", outage-hour)
+		return replay(t, shop(earlier(), onWorker0), shop(midway(), onWorker0), shop(after, crashingOn("worker-0", 3*hour)))
+	}
+	one(triage.Degraded, "blocker "+checkout).check(t, back(5*hour))
+	if d := back(3 * day); len(d.Findings) > 0 || d.Comparison == nil || !d.Comparison.Before.IsZero() {
+		t.Errorf("days later, it finds %q with the comparison %+v; want nothing to compare with", roots(d), d.Comparison)
+	}
+}
+
 type alerting struct {
 	triage.Source
 	firing []triage.Alert

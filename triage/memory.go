@@ -14,6 +14,8 @@ type Memory struct {
 	Before *Baseline `json:"before,omitempty"`
 	// Until is when the comparison ends. It is zero between updates.
 	Until time.Time `json:"until,omitzero"`
+	// Moving is set if the update moved at the last look.
+	Moving bool `json:"moving,omitempty"`
 	// NextScan is when all workloads may be listed again.
 	NextScan time.Time `json:"nextScan,omitzero"`
 	// ShortSince holds, in Unix seconds, since when workloads have lacked pods. Its keys are those of [Baseline.Unwell].

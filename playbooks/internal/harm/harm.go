@@ -95,5 +95,6 @@ func Remember(c *triage.Cluster, next *triage.Memory) {
 	case c.Deep() && m.Before != nil:
 		m.Broken = withLayers(c, m)
 	}
-	next.Before, next.Until, next.NextScan, next.ShortSince, next.Broken = m.Before, m.Until, m.NextScan, m.ShortSince, m.Broken
+	next.Before, next.Until, next.Moving = m.Before, m.Until, m.Moving
+	next.NextScan, next.ShortSince, next.Broken = m.NextScan, m.ShortSince, m.Broken
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/upgradebot/upgradebot/triage"
 )
 
-// staleAfter is the age from which a baseline says too little of the cluster as an update begins.
+// staleAfter is the age from which a baseline says too little of the cluster as an update begins, or after a gap in the watch.
 const staleAfter = 48 * time.Hour
 
 // watch moves the end of the comparison on while an update moves, and reports whether that end lies ahead.
@@ -24,9 +24,10 @@ func watch(c *triage.Cluster) (m triage.Memory, watching bool) {
 	if m = *c.Memory(); m.Pinned {
 		return m, m.Before != nil
 	}
-	unseen := m.Until.IsZero() && m.Before != nil && m.Before.Version != c.Completed()
-	if moving(c) || unseen {
-		if m.Until.IsZero() && m.Before != nil && c.Overdue(m.Before.At, staleAfter) {
+	// An update may have ended, or come and gone, while the bot could not look.
+	ended := m.Moving || m.Until.IsZero() && m.Before != nil && m.Before.Version != c.Completed()
+	if m.Moving = moving(c); m.Moving || ended {
+		if m.Before != nil && c.Overdue(triage.Latest(m.Before.At, m.Until), staleAfter) {
 			m.Before = nil
 		}
 		m.Until = c.Now().Add(c.Patience().AfterUpdate)
