@@ -27,6 +27,9 @@ func TestDrainBlocked(t *testing.T) {
 	}
 	alwaysAllow := draining(30*minute).Deployment("shop", "web", scenario.On("worker-0", scenario.NotReady(day)), scenario.On("worker-1", scenario.NotReady(day))).Budget("shop", "web", "web", 1)
 	scenario.Get[policyv1.PodDisruptionBudget](alwaysAllow, triage.Budgets.Resource, "shop", "web").Spec.UnhealthyPodEvictionPolicy = new(policyv1.AlwaysAllow)
+	noLimit := pair(scenario.On("worker-1"))
+	unlimited := scenario.Get[policyv1.PodDisruptionBudget](noLimit, triage.Budgets.Resource, "shop", "web")
+	unlimited.Spec.MinAvailable, unlimited.Status = nil, policyv1.PodDisruptionBudgetStatus{CurrentHealthy: 2}
 	volume := draining(30*minute).Pod("shop", "web", "web", here, scenario.Terminating(25*minute))
 	scenario.Get[corev1.Pod](volume, triage.Pods.Resource, "shop", "web").Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{NFS: &corev1.NFSVolumeSource{}}}}
 	onlyInTheLog := draining(2*hour).Deployment(refs.MachineConfigNamespace, "machine-config-controller", scenario.On("master-0", scenario.Printing(
@@ -36,8 +39,9 @@ func TestDrainBlocked(t *testing.T) {
 	run(t,
 		kase{"too strict", scenario.BlockedDrain(now), one(triage.Stuck, "blocker drain-blocked PodDisruptionBudget/shop/checkout", "can never allow", "of Deployment checkout").explaining("Node/worker-0")},
 		kase{"of a DeploymentConfig, which would undo a change to its ReplicationController",
-			healthy().Rendered("worker", 2*hour).Draining("worker-0", 2*hour).DeploymentConfig("shop", "web", onWorker0).Budget("shop", "web", "web", 1),
+			draining(30*minute).DeploymentConfig("shop", "web", here).Budget("shop", "web", "web", 1),
 			one(triage.Stuck, budget, "of DeploymentConfig web")},
+		kase{"a budget with no limit", noLimit, one(triage.Stuck, budget, "counts no pods").withEvidence("no limit set")},
 		kase{"an unhealthy replica", pair(scenario.On("worker-1", scenario.Crashing("boom", day))), one(triage.Stuck, budget, "only 1 of its 2 pods", "CrashLoopBackOff")},
 		kase{"a replica that is starting", pair(scenario.On("worker-1", scenario.NotReady(minute))), one(triage.Progressing, "note drain-blocked PodDisruptionBudget/shop/web")},
 		kase{"two budgets", pair(scenario.On("worker-1")).Budget("shop", "web-too", "web", 0), one(triage.Stuck, budget, "two budgets", "web-too")},

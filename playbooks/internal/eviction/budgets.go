@@ -23,15 +23,19 @@ func budgetEvidence(budget *policyv1.PodDisruptionBudget) triage.Evidence {
 	s := budget.Status
 	return triage.Evidence{
 		Object: refs.Budget(budget), Field: "status.disruptionsAllowed",
-		Value: fmt.Sprintf("%d (%s; %d of %d pods healthy, %d wanted)", s.DisruptionsAllowed, rule(budget), s.CurrentHealthy, s.ExpectedPods, s.DesiredHealthy),
+		Value: fmt.Sprintf("%d (%s; %d of %d pods healthy, %d wanted)", s.DisruptionsAllowed, Rule(budget), s.CurrentHealthy, s.ExpectedPods, s.DesiredHealthy),
 	}
 }
 
-func rule(budget *policyv1.PodDisruptionBudget) string {
-	if budget.Spec.MaxUnavailable != nil {
+// Rule words a budget's limit.
+func Rule(budget *policyv1.PodDisruptionBudget) string {
+	switch {
+	case budget.Spec.MaxUnavailable != nil:
 		return "maxUnavailable " + budget.Spec.MaxUnavailable.String()
+	case budget.Spec.MinAvailable != nil:
+		return "minAvailable " + budget.Spec.MinAvailable.String()
 	}
-	return "minAvailable " + budget.Spec.MinAvailable.String()
+	return "no limit set"
 }
 
 func refuses(budget *policyv1.PodDisruptionBudget, pod *corev1.Pod) bool {
@@ -103,7 +107,7 @@ var exhausted = memo.Func(func(c *triage.Cluster, budget *policyv1.PodDisruption
 		h.Advice = []triage.NextStep{{Text: "Find the master that lacks its guard pod, and bring it back into service. Never loosen this budget.", Command: triage.Command("oc", "get", "pods", "-n", budget.Namespace, "-o", "wide")}}
 	case tooStrict(budget):
 		h.written = budget
-		h.Sort, h.Why = "too-strict", fmt.Sprintf("can never allow an eviction: %s over %s", rule(budget), triage.Count(int(max(s.ExpectedPods, 1)), "pod"))
+		h.Sort, h.Why = "too-strict", fmt.Sprintf("can never allow an eviction: %s over %s", Rule(budget), triage.Count(int(max(s.ExpectedPods, 1)), "pod"))
 		h.Advice = []triage.NextStep{{Text: "Have the workload's owner add a replica or loosen the budget.", Command: h.Subject.OC("describe")}}
 	case s.ExpectedPods == 0:
 		h.written = budget

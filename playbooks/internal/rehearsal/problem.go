@@ -43,19 +43,9 @@ func (m *model) problem(h hold, d *triage.Diagnosis) triage.Problem {
 
 func (b *budget) ref() triage.Ref { return refs.Budget(b.PodDisruptionBudget) }
 
-func (b *budget) rule() string {
-	switch {
-	case b.Spec.MaxUnavailable != nil:
-		return "maxUnavailable " + b.Spec.MaxUnavailable.String()
-	case b.Spec.MinAvailable != nil:
-		return "minAvailable " + b.Spec.MinAvailable.String()
-	}
-	return "no limit set"
-}
-
 func (m *model) why(h hold) string {
 	b := h.budget
-	named := fmt.Sprintf("budget %s (%s)", b.ref().Path(), b.rule())
+	named := fmt.Sprintf("budget %s (%s)", b.ref().Path(), eviction.Rule(b.PodDisruptionBudget))
 	workloads := lists.Distinct(lists.Map(h.pods, func(p *pod) string { return p.workload.Kind + " " + p.workload.Name }))
 	workload, has := sentence.List(workloads), sentence.Plural(len(workloads), "has", "have")
 	switch h.cause {
