@@ -53,6 +53,9 @@ func Harmed(from, to string, moving bool) string {
 	return Work(from, to) + " has broken workloads"
 }
 
+// Halts reports a pause, or the undo of any other fix. Either comes too late for a node that was already told to update.
+func Halts(fix *triage.Fix, undoes bool) bool { return undoes != (fix.ID == triage.PauseFix) }
+
 // OwnPauses names the pools that a finding shows to be paused by upgradebot itself. The finding may be nil.
 func OwnPauses(f *triage.Finding) (pools []string) {
 	if f == nil {

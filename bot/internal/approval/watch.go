@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/upgradebot/upgradebot/bot/internal/store"
-	"github.com/upgradebot/upgradebot/triage"
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/triage/remedy"
 )
 
@@ -21,8 +21,7 @@ const (
 func (w worker) beginWatch(ctx context.Context, cluster Cluster, offer *store.Offer) error {
 	defer w.opts.Changed(offer.Cluster)
 	var tooLate string
-	// A pause, and the undo of any other fix, come too late for a node that was already told.
-	if (offer.Undoes != "") != (offer.Fix.ID == triage.PauseFix) {
+	if describe.Halts(&offer.Fix, offer.Undoes != "") {
 		if diagnosis, err := cluster.Diagnose(ctx); err == nil {
 			tooLate = remedy.StillRebooting(diagnosis, &offer.Fix)
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/upgradebot/upgradebot/internal/describe"
 	"github.com/upgradebot/upgradebot/internal/oc"
 	"github.com/upgradebot/upgradebot/triage"
 	"github.com/upgradebot/upgradebot/triage/remedy"
@@ -149,7 +150,7 @@ func (s *Session) apply(ctx context.Context, t *task) error {
 		return fmt.Errorf("%w; run the same command again, which goes on from where this one stopped", err)
 	}
 	s.say("Applied.")
-	if t.Undoes != (t.Fix.ID == triage.PauseFix) {
+	if describe.Halts(&t.Fix, t.Undoes) {
 		if d, err := s.Diagnose(ctx); err == nil {
 			s.say("%s", cmp.Or(remedy.StillRebooting(d, &t.Fix), "No node is rebooting because of it."))
 		}
