@@ -41,6 +41,7 @@ func TestARebootLoop(t *testing.T) {
 	check("by its boot ids", loop, replayOf("reboot-loop"))
 	check("by its outages, where it gives no boot id", loop, boots(func(int) string { return "" }))
 	check("one poll alone", quiet(triage.Progressing), replayOf("reboot-loop")[4:])
+	check("two reboots, the first seen only once the node was down", quiet(triage.Progressing), replayOf("reboot-loop")[:4])
 	check("a network that comes and goes", quiet(triage.Progressing), boots(func(int) string { return "same" }))
 	check("one config after another", quiet(triage.Progressing), changed(replayOf("reboot-loop"), func(c *scenario.Cluster, poll int) {
 		c.Annotated("worker-0", "currentConfig", fmt.Sprint("rendered-worker-", poll/2))

@@ -4,6 +4,7 @@ package recurring
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -30,17 +31,28 @@ var Reboots = &triage.Analysis[[]triage.Recurrence]{AnyDepth: true, Run: func(c 
 		if !n.NotReady && !n.Updating() && len(r.Times) == 0 {
 			continue
 		}
-		if boot := bootOf(c, n); boot != "" && boot != r.Mark {
-			if r.Mark != "" || n.NotReady {
-				r.Times = append(r.Times, c.Now())
-			}
-			r.Mark = boot
+		if boot := bootOf(c, n); boot != "" {
+			countReboots(&r, boot, c.NodeCondition(n.Name, corev1.NodeReady).Status == corev1.ConditionUnknown, c.Now())
 		}
 		r.Said = n.CurrentConfig()
 		all = append(all, r)
 	}
 	return oftenest(all)
 }}
+
+// countReboots counts the end of each boot once: when the kubelet falls silent or, if no poll saw that, when the next boot shows.
+func countReboots(r *triage.Recurrence, boot string, silent bool, now time.Time) {
+	const ended = " ended"
+	if r.Mark == boot+ended {
+		return
+	}
+	if r.Mark != "" && r.Mark != boot && !strings.HasSuffix(r.Mark, ended) {
+		r.Times = append(r.Times, now)
+	}
+	if r.Mark = boot; silent {
+		r.Times, r.Mark = append(r.Times, now), boot+ended
+	}
+}
 
 // bootOf names a node's present boot, or for one that gives no boot id its present outage. It is "" for a node at rest.
 func bootOf(c *triage.Cluster, n *triage.Node) string {
