@@ -13,6 +13,7 @@ import (
 	"github.com/upgradebot/upgradebot/lab/scenario"
 	"github.com/upgradebot/upgradebot/playbooks/internal/kinds"
 	"github.com/upgradebot/upgradebot/playbooks/internal/lists"
+	"github.com/upgradebot/upgradebot/playbooks/internal/machines"
 	"github.com/upgradebot/upgradebot/triage"
 )
 
@@ -221,6 +222,12 @@ func TestAlertsAddOnsAndMachinesAreCompared(t *testing.T) {
 		failed(failed(finished(40*minute), "old"), "new").Subscribed("logging", "loki", unresolved(30*minute)).Subscribed("mesh", "istio", unresolved(30*minute)))
 	if got := lists.Map(d.Comparison.Broken, triage.Ref.String); !slices.Equal(got, []string{"Subscription/mesh/istio", "Machine/openshift-machine-api/new"}) || d.Comparison.UnwellBefore != 3 {
 		t.Errorf("newly broken: %q, of %+v", got, d.Comparison)
+	}
+
+	subscriptions := triage.Resource{Group: "operators.coreos.com", Version: "v1alpha1", Kind: "Subscription", Plural: "subscriptions", Namespaced: true}
+	unread := failed(finished(40*minute), "new").Subscribed("mesh", "istio", unresolved(30*minute)).Unread(subscriptions, machines.Machines.Resource).Source()
+	if later := diagnose(t, unread, triage.Options{Deep: true, Memory: d.Memory}); !slices.Equal(later.Comparison.Broken, d.Comparison.Broken) {
+		t.Errorf("with add-ons and Machines unread, only these are still broken: %v", later.Comparison.Broken)
 	}
 }
 

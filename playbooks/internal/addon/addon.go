@@ -53,6 +53,13 @@ var Faults = &triage.Analysis[[]Fault]{Reads: Reads, Run: func(c *triage.Cluster
 	)
 }}
 
+// FaultsRead reports whether [Faults] is complete.
+func FaultsRead(c *triage.Cluster) bool {
+	_, subscribed := subscriptions.Probe(c, triage.Filter{})
+	_, extended := extensions.Probe(c, triage.Filter{})
+	return AllRead(c) && (subscribed != triage.Unread || withoutOLM(c)) && (extended != triage.Unread || c.Operator(v1) == nil)
+}
+
 // list reads a kind, which is a blind spot only on a cluster that has the operator for it.
 func list[T any](c *triage.Cluster, operator string, kind triage.Kind[T], filter triage.Filter) []*T {
 	read := kind.Probe

@@ -51,13 +51,8 @@ func takeBaseline(c *triage.Cluster) *triage.Baseline {
 	for _, fault := range layerFaults(c) {
 		add(fault.object, whole)
 	}
-	if !addon.AllRead(c) {
-		unread(addOnKind)
-	}
-	if machines.InUse(c) {
-		if _, state := machines.Machines.Probe(c, triage.Filter{Namespace: machines.Namespace}); state == triage.Unread {
-			unread(machines.Machines.Kind)
-		}
+	for _, kind := range unreadLayers(c) {
+		unread(kind)
 	}
 	for _, kind := range workloadKinds {
 		all, state := kind.Probe(c, triage.Filter{})
@@ -90,7 +85,6 @@ const addOnKind = "add-on"
 // A layerFault is an add-on or a Machine that is unwell. Each has a playbook of its own, so they are only counted here.
 type layerFault struct {
 	object triage.Ref
-	kind   string
 	since  time.Time
 }
 
@@ -98,26 +92,47 @@ func isLayer(b triage.Breakage) bool {
 	return !isWorkload(b.Object) && b.Object.Kind != triage.AlertKind
 }
 
+func layerOf(object triage.Ref) string {
+	if object.Kind == machines.Machines.Kind {
+		return object.Kind
+	}
+	return addOnKind
+}
+
+func unreadLayers(c *triage.Cluster) (layers []string) {
+	if !addon.FaultsRead(c) {
+		layers = append(layers, addOnKind)
+	}
+	if machines.InUse(c) {
+		if _, state := machines.Machines.Probe(c, triage.Filter{Namespace: machines.Namespace}); state == triage.Unread {
+			layers = append(layers, machines.Machines.Kind)
+		}
+	}
+	return layers
+}
+
 func layerFaults(c *triage.Cluster) (faults []layerFault) {
 	for _, f := range addon.Faults.Of(c) {
 		if f.Severity != triage.Note {
-			faults = append(faults, layerFault{f.Subject, addOnKind, f.Since})
+			faults = append(faults, layerFault{f.Subject, f.Since})
 		}
 	}
 	if machines.InUse(c) {
 		for _, f := range machines.Faults.Of(c) {
-			faults = append(faults, layerFault{f.Ref(), machines.Machines.Kind, f.Since})
+			faults = append(faults, layerFault{f.Ref(), f.Since})
 		}
 	}
 	return faults
 }
 
-// withLayers returns what is broken, with the add-ons and Machines as they are now.
+// withLayers returns what is broken, with the add-ons and Machines as they are now. One that cannot be read is not mended.
 func withLayers(c *triage.Cluster, m triage.Memory) []triage.Breakage {
 	p := &pass{Cluster: c, Result: &Result{next: m}, last: m, comparing: true}
-	p.next.Broken = slices.DeleteFunc(slices.Clone(m.Broken), isLayer)
+	unread := unreadLayers(c)
+	p.next.Broken = lists.Filter(m.Broken, func(b triage.Breakage) bool { return !isLayer(b) || slices.Contains(unread, layerOf(b.Object)) })
 	for _, f := range layerFaults(c) {
-		if p.isNew(f.object, f.kind, f.since) {
+		kept := slices.ContainsFunc(p.next.Broken, func(b triage.Breakage) bool { return b.Object == f.object })
+		if !kept && p.isNew(f.object, layerOf(f.object), f.since) {
 			p.keep(triage.Breakage{Object: f.object})
 		}
 	}
