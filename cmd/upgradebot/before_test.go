@@ -69,3 +69,14 @@ func TestACaptureStandsOnEitherSideOfBefore(t *testing.T) {
 	upgradebot(t, "", "triage", "--before", earlier, "--kubeconfig", kubeconfig).mustSay(t, 1, "upgradebot has paused the worker pool")
 	upgradebot(t, "", append(fix, "--undo")...).mustSay(t, 0, "Resume worker pool", "Applied.")
 }
+
+func TestADeploymentConfigIsComparedThroughCaptures(t *testing.T) {
+	now, well := time.Now(), scenario.On("worker-2")
+	before := scenario.Healthy(now.Add(-5*time.Hour)).DeploymentConfig("shop", "cart", scenario.On("worker-0"), well)
+	after := scenario.Healthy(now).UpdatingWorkers(time.Hour).Updated(40*time.Minute, "worker-0").
+		DeploymentConfig("shop", "cart", scenario.On("worker-0", scenario.Crashing("panic: illegal instruction", 30*time.Minute)), well)
+	earlier, later := filepath.Join(t.TempDir(), "before.json"), filepath.Join(t.TempDir(), "after.json")
+	onCluster(t, before, "capture", "-o", earlier).mustSay(t, 0)
+	onCluster(t, after, "capture", "-o", later).mustSay(t, 0)
+	upgradebot(t, "", "triage", "--before", earlier, later).mustSay(t, 1, "DeploymentConfig shop/cart fails only on updated nodes (worker-0)", "It was well before")
+}
