@@ -37,14 +37,10 @@ type Workload struct {
 }
 
 // judge says whether a suspect is broken, and not only moving or starting.
-func (p *pass) judge(s suspect, look bool) (Workload, bool) {
+func (p *pass) judge(s suspect) (Workload, bool) {
 	w := Workload{Object: s.object, Ready: s.ready(), Wanted: s.wanted(), Since: s.shortSince, WasWell: s.known && s.lacked == 0}
-	var pods []*corev1.Pod
-	if look {
-		pods, _ = p.podsOf(s)
-	}
 	var well []*corev1.Pod
-	for _, pod := range pods {
+	for _, pod := range s.pods {
 		if n := p.Node(pod.Spec.NodeName); pod.DeletionTimestamp != nil || n != nil && away(n) {
 			continue
 		}
@@ -81,12 +77,12 @@ func (p *pass) judge(s suspect, look bool) (Workload, bool) {
 	case w.Refusal.True():
 		w.Since = w.Refusal.Since()
 		return w, !w.Since.Before(p.began()) && p.Overdue(w.Since, p.Patience().Operator)
-	case len(pods) == 0:
+	case len(s.pods) == 0:
 		if available := s.Status.Conditions.Get("Available"); available.Status == "False" {
 			w.Since = available.Since()
 		}
 		since := w.Since
-		if !look { // its pods may only be waiting for a node
+		if !s.looked { // its pods may only be waiting for a node
 			since = triage.Latest(since, settled(p.Cluster))
 		}
 		return w, w.Ready == 0 && !w.Since.Before(p.began()) && p.Overdue(since, p.Patience().Operator)

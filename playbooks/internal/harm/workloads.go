@@ -80,6 +80,9 @@ type suspect struct {
 	known, reported bool
 	spreading       bool
 	shortSince      time.Time
+	// pods are asked for only of the first suspects, which looked marks.
+	pods               []*corev1.Pod
+	looked, podsUnread bool
 }
 
 const (
@@ -104,19 +107,16 @@ func (p *pass) findWorkloads() {
 		}
 		return cmp.Or(first(b)-first(a), a.shortSince.Compare(b.shortSince), cmp.Compare(a.object.String(), b.object.String()))
 	})
-	unread := lists.MapParallel(lists.First(suspects, mostLooks), func(s suspect) bool {
-		_, state := p.podsOf(s)
-		return state == triage.Unread
-	})
+	copy(suspects, lists.MapParallel(lists.First(suspects, mostLooks), p.withPods))
 
 	short := map[string]int64{}
 	for i, s := range suspects {
 		if i < mostShort {
 			short[keyOf(s.object)] = s.shortSince.Unix()
 		}
-		if s.spreading && i < mostLooks && unread[i] { // without its pods it would pass for a lesser fault
+		if s.spreading && s.podsUnread { // without its pods it would pass for a lesser fault
 			p.keep(triage.Breakage{Object: s.object, Lacked: s.lacked, Spreading: true})
-		} else if w, broken := p.judge(s, i < mostLooks); broken {
+		} else if w, broken := p.judge(s); broken {
 			p.Workloads = append(p.Workloads, w)
 			p.keep(triage.Breakage{Object: s.object, Lacked: s.lacked, Spreading: len(w.Spared) > 0 || s.spreading && w.Others <= s.lacked})
 		}
@@ -210,15 +210,17 @@ func (p *pass) suspect(w *workload, object triage.Ref) (suspect, bool) {
 // away reports a node whose pods cannot be expected to run.
 func away(n *triage.Node) bool { return n.NotReady || n.Updating() && n.Cordoned && !n.Draining() }
 
-// podsOf reads by the workload's own selector, so that no pass lists a cluster's pods.
-func (p *pass) podsOf(s suspect) ([]*corev1.Pod, triage.State) {
+// withPods reads by the workload's own selector, so that no pass lists a cluster's pods.
+func (p *pass) withPods(s suspect) suspect {
+	s.looked = true
 	selector, err := metav1.LabelSelectorAsSelector(s.Spec.Selector)
 	if s.object.Kind == kinds.DeploymentConfig.Kind {
 		selector, err = labels.ValidatedSelectorFromSet(labels.Set{podhealth.DeploymentConfigLabel: s.object.Name})
 	}
 	if err != nil || selector.String() == "" {
-		return nil, triage.Absent
+		return s
 	}
 	pods, state := triage.Pods.List(p.Cluster, triage.Filter{Namespace: s.object.Namespace, Labels: selector.String()})
-	return lists.Filter(pods, func(pod *corev1.Pod) bool { return !podhealth.Finished(pod) }), state
+	s.pods, s.podsUnread = lists.Filter(pods, func(pod *corev1.Pod) bool { return !podhealth.Finished(pod) }), state == triage.Unread
+	return s
 }
