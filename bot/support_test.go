@@ -40,7 +40,7 @@ func replayed(t *testing.T, file *labslack.File) *triage.Diagnosis {
 }
 
 func TestASupportCaseHasTheClusterAsItWasWhenTheIncidentOpened(t *testing.T) {
-	const printed = "F0101 12:00:00.000000       1 server.go:1] no licence for customer 4711"
+	const printed = "F0101 12:00:00.000000       1 server.go:1] no licence for customer Zephyr"
 	now, pod := time.Now(), triage.Pods.Ref("openshift-kube-scheduler", "openshift-kube-scheduler-master-1")
 	onVSphere := func() *scenario.Cluster {
 		return scenario.Healthy(now).AddYAML(triage.Infrastructures.Resource, `{metadata: {name: cluster}, spec: {}, status: {platformStatus: {type: VSphere}}}`)
@@ -113,7 +113,7 @@ func TestASupportCaseHasTheClusterAsItWasWhenTheIncidentOpened(t *testing.T) {
 		if len(sent) != 3 || !sent[0].Contains("Logs are left out") {
 			t.Fatalf("sent %q", sent)
 		}
-		if all := sent[0].Text + sent[1].File.Content + sent[2].File.Content; strings.Contains(all, "4711") {
+		if all := sent[0].Text + sent[1].File.Content + sent[2].File.Content; strings.Contains(all, "Zephyr") {
 			t.Errorf("the log is in:\n%s", all)
 		}
 		if d := replayed(t, sent[2].File); len(d.Findings) == 0 || d.Findings[0].Subject != pod {
@@ -127,7 +127,7 @@ func TestASupportCaseHasTheClusterAsItWasWhenTheIncidentOpened(t *testing.T) {
 			t.Fatalf("told %q, and sent %q", answer, sent)
 		}
 		d := replayed(t, sent[2].File)
-		if d.Verdict != triage.Stuck || d.Findings[0].Subject != pod || !strings.Contains(d.Findings[0].Summary, "4711") {
+		if d.Verdict != triage.Stuck || d.Findings[0].Subject != pod || !strings.Contains(d.Findings[0].Summary, "Zephyr") {
 			t.Errorf("the replay is %s: %+v", d.Verdict, d.Findings)
 		}
 		if !sent[0].Contains("Cause: ", "master-1", "Cluster ID: "+d.ClusterID, d.Version+" → "+scenario.NextPatch, "Platform: VSphere", "oc adm must-gather --context prod-east", "The capture was taken") {
