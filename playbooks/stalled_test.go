@@ -18,6 +18,8 @@ func TestStalled(t *testing.T) {
 		kase{"an operator", named("stalled"), one(triage.Stuck, "blocker stalled ClusterOperator/insights", "waited for 3h").without("machine-config")},
 		kase{"a pool", healthy().Rendered("worker", 2*hour), one(triage.Stuck, "blocker stalled MachineConfigPool/worker", "chosen none for 2h")},
 		kase{"a request that gets no answer", healthy().Requested(scenario.NextPatch, hour), one(triage.Stuck, "blocker stalled ClusterVersion/version", "neither accepted nor refused")},
+		kase{"a config that the node controller has yet to see", healthy().RenderedUnseen("worker", 3*time.Second), quiet(triage.Progressing)},
+		kase{"one that it never saw", healthy().RenderedUnseen("worker", 2*hour), one(triage.Stuck, "blocker stalled MachineConfigPool/worker", "chosen none for 2h")},
 		kase{"a pool between two nodes", healthy().Rendered("worker", 2*hour).Updated(10*time.Second, "worker-0"), quiet(triage.Progressing)},
 		kase{"an operator whose turn has just come", waitingOn("insights").Recovered("ingress", 2*minute), quiet(triage.Progressing)},
 		kase{"the network of a large cluster", big, quiet(triage.Progressing)},

@@ -100,6 +100,10 @@ func (c *Cluster) findLastMove(pool *mcfgv1.MachineConfigPool) time.Time {
 	if !pool.Spec.Paused {
 		writers = append(writers, Owners(pool, "spec", "paused")...)
 	}
+	// For some seconds after a new config is rendered, the status is still that of the last rollout.
+	if PoolCondition(pool, "Updated").Status == corev1.ConditionTrue && pool.Spec.Configuration.Name != pool.Status.Configuration.Name {
+		writers = append(writers, Owners(pool, "spec", "configuration", "name")...)
+	}
 	for _, owner := range writers {
 		moved = Latest(moved, owner.Time)
 	}

@@ -39,6 +39,17 @@ func (c *Cluster) Rendered(name string, ago time.Duration) *Cluster {
 	return c.AddMachineConfig(config, "", "3.4.0").PoolSays(name, "Updated", "False", "", ago).PoolSays(name, "Updating", "True", "", ago)
 }
 
+// RenderedUnseen is Rendered before the node controller has written the pool's status, which takes it five seconds or more.
+func (c *Cluster) RenderedUnseen(name string, ago time.Duration) *Cluster {
+	c.settlePools()
+	pool := c.Pool(name)
+	status := pool.Status.DeepCopy()
+	c.Rendered(name, ago)
+	pool.Status, pool.Generation = *status, status.ObservedGeneration+1
+	c.own(triage.Pools.Resource, name, "machine-config-controller", ago, "spec", "configuration", "name")
+	return c
+}
+
 // AddMachineConfig adds a MachineConfig for the pool of that role, or with no role a rendered one.
 func (c *Cluster) AddMachineConfig(name, role, ignition string) *Cluster {
 	config := &mcfgv1.MachineConfig{ObjectMeta: named("", name)}
@@ -104,6 +115,9 @@ func (c *Cluster) settlePools() {
 		members[pool] = append(members[pool], node)
 	}
 	for _, pool := range all[mcfgv1.MachineConfigPool](c, triage.Pools.Resource) {
+		if pool.Generation > pool.Status.ObservedGeneration {
+			continue
+		}
 		faults := count(pool, members[pool.Name])
 		status, target := &pool.Status, pool.Spec.Configuration.Name
 		say := func(kind mcfgv1.MachineConfigPoolConditionType, truth bool, message string) {
