@@ -3,6 +3,7 @@ package playbooks
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -113,16 +114,35 @@ func TestWhatAnUpdateBreaks(t *testing.T) {
 
 func TestAWorkloadThatIsDownOnItsOwnNewRevisionIsNotBlamedOnTheUpdate(t *testing.T) {
 	const caveat = "the cause may be that and not the update"
-	deployment := func(status, reason string, ago time.Duration) *triage.Diagnosis {
-		c := shop(finished(40*minute), crashingOn("worker-0", 30*minute))
-		scenario.Get[appsv1.Deployment](c, triage.Deployments.Resource, "shop", "checkout").Status.Conditions = []appsv1.DeploymentCondition{
-			{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionStatus(status), Reason: reason, LastTransitionTime: c.Ago(ago)},
-		}
-		return replay(t, shop(earlier(), onWorker0), c)
+	own, harmed := one(triage.Healthy, "warning "+checkout, caveat), one(triage.Degraded, "blocker "+checkout).without(caveat)
+	const failing, other = "checkout-6bd9bd869b", "checkout-5f74f4cd6"
+	for _, k := range []struct {
+		name, status, reason, replicaSet string
+		deployed                         time.Duration
+		want                             want
+	}{
+		{"given up", "False", "ProgressDeadlineExceeded", failing, 20 * minute, own},
+		{"given up before the update", "False", "ProgressDeadlineExceeded", failing, day, harmed},
+		{"under way", "True", "ReplicaSetUpdated", failing, 20 * minute, own},
+		{"under way, and the old revision fails", "True", "ReplicaSetUpdated", other, 20 * minute, harmed},
+		{"finished", "True", "NewReplicaSetAvailable", failing, 20 * minute, harmed},
+		{"never noted", "True", "NewReplicaSetAvailable", other, 20 * minute, own},
+		{"never noted, and before the update", "True", "NewReplicaSetAvailable", other, day, harmed},
+	} {
+		t.Run(k.name, func(t *testing.T) {
+			c := shop(finished(40*minute), crashingOn("worker-0", 30*minute))
+			for _, o := range c.Objects() {
+				if d, ok := o.Value.(*appsv1.Deployment); ok && d.Name == "checkout" {
+					o.Owned = []scenario.Ownership{{Manager: "helm", Path: []string{"spec", "template"}, At: c.Ago(k.deployed).Time}}
+					d.Status.Conditions = []appsv1.DeploymentCondition{{
+						Type: appsv1.DeploymentProgressing, Status: corev1.ConditionStatus(k.status), Reason: k.reason,
+						Message: fmt.Sprintf("ReplicaSet %q", k.replicaSet), LastTransitionTime: c.Ago(k.deployed),
+					}}
+				}
+			}
+			k.want.check(t, replay(t, shop(earlier(), onWorker0), c))
+		})
 	}
-	one(triage.Healthy, "warning "+checkout, caveat).check(t, deployment("False", "ProgressDeadlineExceeded", 20*minute))
-	one(triage.Degraded, "blocker "+checkout).without(caveat).check(t, deployment("True", "NewReplicaSetAvailable", 20*minute))
-	one(triage.Degraded, "blocker "+checkout).without(caveat).check(t, deployment("False", "ProgressDeadlineExceeded", day))
 
 	statefulSet := func(podRevision string) *triage.Diagnosis {
 		const set = "{metadata: {namespace: db, name: pg}, spec: {replicas: 1, selector: {matchLabels: {app: pg}}}, status: {currentRevision: old, %s}}"

@@ -116,8 +116,12 @@ func (r *upgradeReplay) settle() {
 	}))
 }
 
+// begin moves the cluster an hour on, one object at a time. No real cluster is ever halfway through that, so the bot does not watch.
 func (r *upgradeReplay) begin(update func(*scenario.Cluster) *scenario.Cluster) {
+	r.running.Stop()
 	r.check(rollout.Become(r.t.Context(), r.server.Client(), withWorkloads(r.built), update(withWorkloads(r.built))))
+	r.check(r.server.AwaitCaches(r.t.Context()))
+	r.running = r.Start()
 }
 
 // step moves the nodes on, and lets the bot see the evicted pods on their way. It returns how many those were.
@@ -186,23 +190,35 @@ func TestAHealthyUpgradeWithOldFaultsIsOneMessage(t *testing.T) {
 	}
 }
 
-func TestABadDeployDuringAnUpgradeNamesItsClientAndIsNoBlocker(t *testing.T) {
-	r := newUpgradeReplay(t, "", false)
-	r.begin(func(c *scenario.Cluster) *scenario.Cluster { return c.UpdatingNodes(scenario.NextPatch, time.Minute) })
-	r.Slack.WaitMessage(t, "prod-east: upgrading")
-
-	const deploy = `{"spec": {"progressDeadlineSeconds": 1, "strategy": {"type": "Recreate", "rollingUpdate": null}, "template": {"metadata": {"labels": {"release": "bad"}}}}}`
-	deployments := r.client.AppsV1().Deployments("shop")
-	must(deployments.Patch(t.Context(), "web", types.MergePatchType, []byte(deploy), metav1.PatchOptions{FieldManager: "argocd-controller"}))
-	r.running.Await("the controller gives the rollout up", func() bool {
+// deploy gives the shop a release, and waits until it has only pods of that one.
+func (r *upgradeReplay) deploy(release string) {
+	const patch = `{"spec": {"strategy": {"type": "Recreate", "rollingUpdate": null}, "template": {"metadata": {"labels": {"release": %q}}}}}`
+	must(r.client.AppsV1().Deployments("shop").Patch(r.t.Context(), "web", types.MergePatchType, fmt.Appendf(nil, patch, release), metav1.PatchOptions{FieldManager: "argocd-controller"}))
+	r.running.Await("the shop has release "+release, func() bool {
 		r.settle()
-		return slices.ContainsFunc(must(deployments.Get(t.Context(), "web", metav1.GetOptions{})).Status.Conditions, func(k appsv1.DeploymentCondition) bool {
-			return k.Reason == "ProgressDeadlineExceeded"
-		})
+		return slices.ContainsFunc(r.pods(), func(pod corev1.Pod) bool { return pod.Labels["release"] == release })
 	})
-	r.age()
-	incident := r.Slack.WaitMessage(t, "🟡", "Deployment shop/web has broken", "the cause may be that and not the update")
-	r.Slack.WaitReply(t, incident, "last written by Argo CD")
+	r.settle()
+}
+
+func TestABadDeployDuringAnUpgradeNamesItsClientAndIsNoBlocker(t *testing.T) {
+	for name, releases := range map[string][]string{
+		"a new release": {"bad"},
+		// The controller goes on saying that the good one has rolled out.
+		"a return to an earlier one": {"bad", "good", "bad"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newUpgradeReplay(t, "", false)
+			r.begin(func(c *scenario.Cluster) *scenario.Cluster { return c.UpdatingNodes(scenario.NextPatch, time.Minute) })
+			r.Slack.WaitMessage(t, "prod-east: upgrading")
+			for _, release := range releases {
+				r.deploy(release)
+			}
+			r.age()
+			incident := r.Slack.WaitMessage(t, "🟡", "Deployment shop/web has broken", "the cause may be that and not the update")
+			r.Slack.WaitReply(t, incident, "last written by Argo CD")
+		})
+	}
 }
 
 func TestADaemonSetThatCrashesOnUpdatedWorkersIsCaughtAndThePoolPaused(t *testing.T) {
