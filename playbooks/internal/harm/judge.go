@@ -63,7 +63,6 @@ func (p *pass) judge(s suspect) (Workload, bool) {
 		w.Since = finding.Earliest(w.Since, unreadySince(w.Faults[0]))
 	}
 	p.locate(&w, s, well)
-	w.NewRevision = p.onNewRevision(s, w.Faults)
 	if refusal := s.Status.Conditions.Get("ReplicaFailure"); refusal.True() {
 		w.Refusal = refusal
 	}

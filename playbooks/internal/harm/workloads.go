@@ -117,6 +117,7 @@ func (p *pass) findWorkloads() {
 		if s.spreading && s.podsUnread { // without its pods it would pass for a lesser fault
 			p.keep(triage.Breakage{Object: s.object, Lacked: s.lacked, Spreading: true})
 		} else if w, broken := p.judge(s); broken {
+			w.NewRevision = p.onNewRevision(s, w.Faults)
 			p.Workloads = append(p.Workloads, w)
 			p.keep(triage.Breakage{Object: s.object, Lacked: s.lacked, Spreading: len(w.Spared) > 0 || s.spreading && w.Others <= s.lacked})
 		}
