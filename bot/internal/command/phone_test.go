@@ -23,9 +23,10 @@ func TestWhyFitsAPhone(t *testing.T) {
 				Clusters: map[string]*rest.Config{"prod-east": kube.Serving(t, build(time.Now())).Config()},
 				Config:   "fixes: {allowDangerous: [lift-status-rule]}",
 			})
-			b.Start()
+			run := b.Start()
 			b.Slack.WaitConnected(t, 2)
 			b.Slack.WaitMessage(t, "["+fix+"]")
+			run.AwaitDelivered() // a later message would push the answer up
 			phone := browser.Open(t, b.Slack.URL())
 			phone.Type(t, "/upgrade why prod-east")
 			phone.WaitText(t, "(page 1 of")
